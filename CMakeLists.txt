@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.28)
+project(weir VERSION 0.1.0 LANGUAGES CXX)
+
+option(WEIR_TESTS "Build the in-process tests" ON)
+option(WEIR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WEIR_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+# Lowest layer first. A folder may use only what its own CMakeLists.txt names.
+foreach(folder base json types sql expr jsonschema formats operators plan runtime
+               transport/memory transport/files transport/kafka cli)
+  add_subdirectory(src/${folder})
+endforeach()
+
+add_subdirectory(bench/baselines EXCLUDE_FROM_ALL)
+
+if(WEIR_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

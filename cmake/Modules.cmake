@@ -1,0 +1,21 @@
+# weir_module([PUBLIC dep...] [PRIVATE dep...])
+#
+# Makes the current folder of src/ a library: src/transport/files becomes weir_transport_files.
+# Its include path holds a link to that folder alone, so including a header from a folder that is
+# not a declared dependency fails to compile.
+function(weir_module)
+  cmake_parse_arguments(ARG "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE "/" "_" name "weir_${folder}")
+
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  get_filename_component(link_parent ${include_root}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${link_parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${folder} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${include_root})
+  target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()

@@ -1,0 +1,1 @@
+weir_module(PRIVATE weir_json weir_runtime weir_transport_files weir_transport_kafka CLI11::CLI11)

@@ -1,0 +1,97 @@
+#include "json/writer.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "base/text.hpp"
+
+namespace weir::json {
+namespace {
+
+constexpr std::size_t described_digits = 40;
+
+bool needs_escape(char c) { return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\'; }
+
+void append_escape(std::string& out, char c) {
+  constexpr std::string_view short_escaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view short_escapes = "\"\\bfnrt";
+  constexpr std::string_view hex = "0123456789abcdef";
+  out += '\\';
+  if (const std::size_t at = short_escaped.find(c); at != std::string_view::npos) {
+    out += short_escapes[at];
+  } else {
+    out += {'u', '0', '0', hex[c / 16], hex[c % 16]};
+  }
+}
+
+}  // namespace
+
+void append_string(std::string& out, std::string_view text) {
+  out += '"';
+  std::size_t copied = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!needs_escape(text[i])) continue;
+    out += text.substr(copied, i - copied);
+    append_escape(out, text[i]);
+    copied = i + 1;
+  }
+  out += text.substr(copied);
+  out += '"';
+}
+
+void append_integer(std::string& out, std::int64_t number) {
+  std::array<char, 20> digits{};
+  const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
+  out.append(digits.data(), end - digits.data());
+}
+
+void append_value(std::string& out, Value value) {
+  std::string_view separator;
+  switch (value.kind()) {
+    case Kind::string: append_string(out, value.text()); break;
+    case Kind::array:
+      out += '[';
+      for (const Value element : value.elements()) {
+        out += separator;
+        append_value(out, element);
+        separator = ",";
+      }
+      out += ']';
+      break;
+    case Kind::object:
+      out += '{';
+      for (const Member member : value.members()) {
+        out += separator;
+        append_string(out, member.name);
+        out += ':';
+        append_value(out, member.value);
+        separator = ",";
+      }
+      out += '}';
+      break;
+    default: out += value.text();
+  }
+}
+
+void append_pointer_step(std::string& pointer, std::string_view name) {
+  pointer += '/';
+  for (const char c : name) {
+    if (c == '~' || c == '/') {
+      pointer += c == '~' ? "~0" : "~1";
+    } else {
+      pointer += c;
+    }
+  }
+}
+
+std::string describe(Value value) {
+  switch (value.kind()) {
+    case Kind::number: return "the number " + printable(value.text(), described_digits);
+    case Kind::string: return "the string " + quote(value.text());
+    case Kind::array: return "an array";
+    case Kind::object: return "an object";
+    default: return std::string(value.text());
+  }
+}
+
+}  // namespace weir::json

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.hpp"
+#include "base/record.hpp"
+#include "runtime/tally.hpp"
+#include "runtime/topology.hpp"
+
+namespace weir::runtime {
+
+/// A sink record or a dead letter. Its bytes lie in the input record or in the Output that holds it.
+struct OutputRecord {
+  TopicId topic = 0;
+  /// The partition of the record that caused it. Records without a key follow it, to keep their order.
+  std::int32_t source_partition = 0;
+  /// Absent where the topic would refuse the source's: the transport then uses the present time.
+  std::optional<std::int64_t> timestamp;
+
+  // Filled if the topic's wiring asks for records.
+  Bytes key;
+  Bytes value;
+  std::span<const Header> headers;
+
+  /// Filled if the topic's wiring asks for rows: one row of a row file, without its line end.
+  std::string_view row;
+};
+
+/// A line of JSON from PRINT or a bare SELECT.
+struct ConsoleRow {
+  StepId step = 0;
+  std::string_view json;
+};
+
+/// What tasks made of a batch of records. The batch's bytes must outlive it, until clear().
+struct Output {
+  std::vector<OutputRecord> records;
+  std::vector<ConsoleRow> console;
+  Tally tally;
+  /// With Wiring::fail_on_error: which record was bad, and why.
+  std::optional<std::string> failure;
+  Arena arena;
+
+  void clear() {
+    records.clear();
+    console.clear();
+    tally.clear();
+    failure.reset();
+    arena.reset();
+  }
+};
+
+}  // namespace weir::runtime

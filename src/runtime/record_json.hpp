@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "base/record.hpp"
+
+namespace weir::runtime {
+
+/// Appends the members of a record's line in a record file, without the braces around them:
+/// `"topic":"t","partition":0,"offset":7,"ts":0,"headers":["h","v"],"key":"k","payload":"..."`.
+/// Bytes that are not UTF-8 go in `key_base64`, `payload_base64` or `headers_base64`.
+void append_record_members(std::string& out, const Record& record);
+
+}  // namespace weir::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace weir::runtime {
+
+/// What a topic refuses. Tasks check each record before it is sent, so that one the broker would
+/// reject becomes a `produce` dead letter instead of blocking its partition.
+struct TopicRules {
+  /// Key, value and headers together, with header_overhead_bytes for each header.
+  std::optional<std::size_t> max_record_bytes;
+  /// It is compacted.
+  bool needs_key = false;
+  /// How far a timestamp may lie ahead of the wall clock, and behind it.
+  std::optional<std::int64_t> max_millis_ahead;
+  std::optional<std::int64_t> max_millis_behind;
+
+  /// Two lengths of at most five bytes.
+  static constexpr std::size_t header_overhead_bytes = 10;
+};
+
+/// How a transport carries one topic.
+struct TopicWiring {
+  /// Its input comes from a row file, so key columns are fields of the value.
+  bool reads_rows = false;
+  /// Which forms of an OutputRecord the transport wants.
+  bool writes_records = true;
+  bool writes_rows = false;
+  TopicRules rules;
+};
+
+/// What tasks need to know of their transport.
+struct Wiring {
+  std::vector<TopicWiring> topics;  ///< By TopicId.
+  /// Stop at the first bad record instead of writing a dead letter.
+  bool fail_on_error = false;
+};
+
+}  // namespace weir::runtime

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/error.hpp"
+#include "types/type.hpp"
+
+/// A script as written. Nothing here has been checked against a catalog.
+namespace weir::sql {
+
+struct Name {
+  std::string text;  ///< Upper case, unless it was quoted.
+  Span span;
+};
+
+enum class ExprKind : std::uint8_t {
+  // Literals. `text` holds a number as written, with its minus sign, or a string's contents.
+  null_literal,
+  boolean_literal,  ///< `text` is TRUE or FALSE
+  integer_literal,  ///< 12
+  decimal_literal,  ///< 1.50
+  double_literal,   ///< 1.5e3
+  string_literal,
+
+  column,     ///< `text`, with `qualifier` if written as s.c
+  field,      ///< operands[0]->`text`
+  subscript,  ///< operands[0][operands[1]]
+  call,       ///< `text`(operands...)
+  cast,       ///< CAST(operands[0] AS `type`)
+
+  negate,
+  add,
+  subtract,
+  multiply,
+  divide,
+  modulo,
+  concatenate,  ///< ||
+
+  equal,
+  not_equal,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  is_distinct_from,
+
+  // The negated forms (IS NOT NULL, NOT IN, ...) are a logical_not around these.
+  is_null,
+  between,  ///< value, low, high
+  in_list,  ///< value, then the list
+  like,     ///< value, pattern, and the escape if there is one
+
+  logical_not,
+  logical_and,  ///< Two or more operands, so that a long chain is not a deep tree.
+  logical_or,
+
+  searched_case,  ///< condition, result, ..., and last the ELSE result (a null_literal if absent)
+  simple_case,    ///< the value, then as searched_case
+};
+
+/// No tree is deeper than limits::sql_depth, so it is safe to walk by recursion.
+struct Expr {
+  ExprKind kind = ExprKind::null_literal;
+  Span span;
+  std::string text;
+  std::optional<Name> qualifier;
+  Type type;
+  std::vector<Expr> operands;
+};
+
+/// One entry of WITH (...). The value is a literal.
+struct Property {
+  Name name;
+  Expr value;
+};
+
+struct ColumnDefinition {
+  Name name;
+  Type type;
+  Span type_span;
+  bool is_key = false;
+  bool not_null = false;
+};
+
+/// `[CONSTRAINT name] CHECK (condition)`, written among the columns or after one.
+struct Check {
+  std::optional<Name> name;
+  Expr condition;
+};
+
+struct SelectItem {
+  Span span;
+  std::optional<Expr> expression;  ///< Absent for `*` and `s.*`.
+  std::optional<Name> alias;
+  std::optional<Name> star_qualifier;  ///< The s of `s.*`.
+};
+
+struct Limit {
+  std::uint64_t rows = 0;
+  Span span;
+};
+
+/// `SELECT items FROM source [[AS] alias] [WHERE condition] [EMIT CHANGES] [LIMIT n]`
+struct Select {
+  Span span;
+  std::vector<SelectItem> items;
+  Name source;
+  std::optional<Name> source_alias;
+  std::optional<Expr> where;
+  std::optional<Limit> limit;
+};
+
+/// `CREATE [OR REPLACE] [SOURCE] STREAM [IF NOT EXISTS] name [(columns)] [WITH (...)] [AS query]`
+/// A statement never has both columns and a query.
+struct CreateStream {
+  Name name;
+  bool or_replace = false;
+  bool if_not_exists = false;
+  std::vector<ColumnDefinition> columns;
+  std::vector<Check> checks;
+  std::vector<Property> properties;
+  std::optional<Select> query;
+};
+
+/// `PRINT topic [FROM BEGINNING] [INTERVAL n] [LIMIT n]`
+struct Print {
+  Name topic;  ///< Keeps its letter case, quoted or not.
+  std::uint64_t interval = 1;
+  std::optional<Limit> limit;
+};
+
+using Statement = std::variant<CreateStream, Select, Print>;
+
+}  // namespace weir::sql

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/transport.hpp"
+
+namespace weir::files {
+
+/// A row file for a topic. The path "-" is standard input or output.
+struct TopicFile {
+  std::string topic;
+  std::filesystem::path path;
+};
+
+struct Options {
+  std::vector<TopicFile> inputs;
+  std::vector<TopicFile> outputs;
+  /// For written topics without an output. Defaults to "out", or to nowhere with `capture`.
+  std::optional<std::filesystem::path> output_dir;
+  /// Record files.
+  std::optional<std::filesystem::path> replay;
+  std::optional<std::filesystem::path> capture;
+};
+
+/// Something that a run wrote, for the closing summary.
+struct WrittenFile {
+  std::string topic;  ///< Empty for the capture.
+  std::filesystem::path path;
+};
+
+/// Runs a pipeline on row files or record files.
+class FileTransport final : public runtime::Transport {
+ public:
+  explicit FileTransport(Options options) : options_(std::move(options)) {}
+
+  void run(const runtime::Pipeline& pipeline, runtime::Run& run) override;
+
+  /// The files that run() left in place, whether it returned or threw.
+  [[nodiscard]] const std::vector<WrittenFile>& written() const { return written_; }
+
+ private:
+  Options options_;
+  std::vector<WrittenFile> written_;
+};
+
+}  // namespace weir::files

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/transport.hpp"
+
+namespace weir::kafka {
+
+enum class Guarantee : std::uint8_t { exactly_once, at_least_once };
+
+struct Options {
+  std::string brokers;
+  std::string group;
+  Guarantee guarantee = Guarantee::exactly_once;
+  /// Return once the group has committed the end offsets seen at start.
+  bool until_end = false;
+  /// A librdkafka properties file, and `key=value` settings that override it.
+  std::optional<std::filesystem::path> config_file;
+  std::vector<std::string> settings;
+  /// Names this process across restarts. Without it, one is made up and kept in `state_dir`.
+  std::optional<std::string> instance_id;
+  std::optional<std::filesystem::path> state_dir;
+  /// For the topics that weir creates.
+  std::optional<int> replication_factor;
+};
+
+/// Runs a pipeline on Kafka.
+class KafkaTransport final : public runtime::Transport {
+ public:
+  explicit KafkaTransport(Options options) : options_(std::move(options)) {}
+
+  void run(const runtime::Pipeline& pipeline, runtime::Run& run) override;
+
+ private:
+  Options options_;
+};
+
+}  // namespace weir::kafka

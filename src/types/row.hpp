@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/record.hpp"
+#include "types/value.hpp"
+
+namespace weir {
+
+/// What flows between operators. All of it is borrowed for the length of a call.
+struct Row {
+  /// In the order that the plan gives. A column that no query reads may be left NULL.
+  std::span<const Value> columns;
+  std::int64_t timestamp = 0;
+  /// The record had a null value, so only key columns and pseudo-columns are filled.
+  bool null_value = false;
+  /// The record that set this row off. Sinks inherit its headers.
+  const Record* origin = nullptr;
+};
+
+}  // namespace weir

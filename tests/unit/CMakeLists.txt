@@ -1,0 +1,25 @@
+find_package(GTest CONFIG REQUIRED)
+add_custom_target(unit_tests)
+
+# weir_tests(FOLDER dep...): the sources in FOLDER become one program, FOLDER_tests.
+function(weir_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main ${ARGN})
+  # Test code is not worth optimising; what it tests is.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_dependencies(unit_tests ${folder}_tests)
+endfunction()
+
+weir_tests(base weir_base)
+weir_tests(json weir_json)
+weir_tests(types weir_types)
+weir_tests(sql weir_sql)
+weir_tests(expr weir_expr)
+weir_tests(jsonschema weir_jsonschema)
+weir_tests(formats weir_formats)
+weir_tests(runtime weir_json weir_transport_memory)
+weir_tests(files weir_json weir_transport_files)
+weir_tests(kafka weir_transport_kafka)
