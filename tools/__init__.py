@@ -1,0 +1,1 @@
+"""Development tools that ./dev and the tests share."""

@@ -1,0 +1,67 @@
+"""Finds Java and Maven, and fetches Kafka's jars into .tools/kafka."""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+POM = Path(__file__).with_name("pom.xml")
+JARS = ROOT / ".tools" / "kafka"
+OLDEST_JAVA = 17
+
+
+class BrokerError(Exception):
+    """Kafka could not be fetched or started. The message names the cause."""
+
+
+def _installed(program: str) -> Path:
+    if subprocess.run([ROOT / "tools" / "environment.sh", "java"], check=False).returncode != 0:
+        raise BrokerError(f"found no suitable {program} on PATH and could not install one")
+    return ROOT / ".tools" / "java" / "bin" / program
+
+
+def _is_recent_jdk(program: str) -> bool:
+    modules = subprocess.run([program, "--list-modules"], capture_output=True, text=True, check=False)
+    compiler = re.search(r"^jdk\.compiler@(\d+)", modules.stdout, re.MULTILINE)
+    return compiler is not None and int(compiler[1]) >= OLDEST_JAVA
+
+
+@cache
+def java() -> str:
+    """The `java` program of a JDK, so it can run a source file. `javac` is in the same folder."""
+    found = shutil.which("java")
+    return str((Path(found) if found and _is_recent_jdk(found) else _installed("java")).resolve())
+
+
+def _fetch_jars() -> None:
+    maven = shutil.which("mvn") or _installed("mvn")
+    print("dev: fetching Apache Kafka into .tools/kafka", file=sys.stderr)
+    shutil.rmtree(JARS, ignore_errors=True)
+    goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={JARS}"]
+    result = subprocess.run(
+        [maven, "--batch-mode", "--quiet", "--strict-checksums", "--file", POM, *goal],
+        env={**os.environ, "JAVA_HOME": str(Path(java()).parents[1])},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode != 0:
+        raise BrokerError(f"Maven could not fetch Kafka:\n{result.stdout}{result.stderr}")
+
+
+@cache
+def classpath() -> str:
+    """The class path of the broker, which includes the Java client. Fetches the jars if need be."""
+    stamp = JARS / POM.name  # copied last, so an interrupted fetch has none
+    JARS.parent.mkdir(exist_ok=True)
+    with JARS.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists() or stamp.read_bytes() != POM.read_bytes():
+            _fetch_jars()
+            shutil.copyfile(POM, stamp)
+    return os.pathsep.join(str(jar) for jar in sorted(JARS.glob("*.jar")))

@@ -1,0 +1,11 @@
+# The linters. ./dev installs them into .tools/lint.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=21.1
+  - clang-21=21.1 # the built-in headers that clang-tidy needs, and its preprocessor
+  - shellcheck=0.11
+  - python=3.13
+  - ruff=0.16
+  - mypy=1.20

@@ -1,0 +1,9 @@
+# What pytest, the broker's launcher and the benchmark run on. ./dev installs it into .tools/test.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - pytest=9.1
+  - jsonschema=4.26
+  - kafka-python=2.3
