@@ -1,0 +1,1 @@
+"""Compares weir with single-purpose programs, file to file."""

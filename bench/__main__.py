@@ -1,0 +1,94 @@
+"""./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file."""
+
+import argparse
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from bench import generate
+from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Usage, Workload
+
+DATA = ROOT / "build" / "bench-data"
+MAX_CPU_RATIO = 2
+MAX_MEGABYTES = 50
+MAX_GROWTH = 1.1
+
+
+def input_file(workload: Workload, events: int) -> Path:
+    version = hashlib.sha256(Path(generate.__file__).read_bytes()).hexdigest()[:8]
+    path = DATA / f"{events}-{version}" / workload.input_name
+    if not path.exists():
+        print(f"bench: generating {path.relative_to(ROOT)}", file=sys.stderr)
+        generate.generate(path, events)
+    return path
+
+
+def measure(workload: Workload, events: int, repeats: int) -> Result:
+    source = input_file(workload, events)
+    print(f"bench: running {workload.name}", file=sys.stderr)
+    # Not the system's temporary folder, which may be held in memory.
+    with TemporaryDirectory(dir=DATA) as scratch:
+        return Runner(workload, source, Path(scratch)).run(repeats)
+
+
+def cpu_cell(runs: list[Usage], events: int) -> str:
+    each = [run.cpu_seconds / events * 1e6 for run in runs]
+    return f"{median(each):.3f} ({min(each):.3f}-{max(each):.3f})"
+
+
+def row(name: str, result: Result, events: int) -> list[str]:
+    ratio = median(r.cpu_seconds for r in result.weir) / median(r.cpu_seconds for r in result.baseline)
+    peak = max(run.peak_bytes for run in result.weir) / 1e6
+    scaled = result.weir_scaled.peak_bytes / 1e6
+    targets = {
+        "CPU": ratio <= MAX_CPU_RATIO,
+        "memory": max(peak, scaled) < MAX_MEGABYTES,
+        "growth": scaled <= peak * MAX_GROWTH,
+    }
+    missed = ", ".join(target for target, met in targets.items() if not met)
+    cpu = [cpu_cell(result.weir, events), cpu_cell(result.baseline, events), f"{ratio:.2f}"]
+    return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else "met"]
+
+
+def report(results: dict[str, Result], events: int, repeats: int) -> None:
+    print(subprocess.check_output([WEIR, "--version"], text=True).strip())
+    print(f"{events:,} events, {repeats} runs each, all output verified.")
+    print("CPU is user + system time in µs an event: median (range). MB is weir's peak resident memory.\n")
+    table = [["workload", "weir CPU", "baseline CPU", "ratio", "MB", f"MB at {SCALE}x", "targets"]]
+    table += [row(name, result, events) for name, result in results.items()]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        print("  ".join(map(str.ljust, cells, widths)).rstrip())
+    print(
+        f"\nTargets: a ratio of at most {MAX_CPU_RATIO}; under {MAX_MEGABYTES} MB; "
+        f"at most {MAX_GROWTH - 1:.0%} more memory at {SCALE} times the input."
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("--events", type=positive, default=1_000_000, metavar="N", help="default: 1000000")
+    parser.add_argument("--runs", type=positive, default=7, metavar="N", help="of each program; default: 7")
+    parser.add_argument("--only", choices=[workload.name for workload in WORKLOADS], help="one workload")
+    arguments = parser.parse_args()
+    if subprocess.run([ROOT / "tools/build.sh", "release", "weir", "bench_programs"], check=False).returncode:
+        sys.exit("bench: the build failed")
+    chosen = [workload for workload in WORKLOADS if arguments.only in (None, workload.name)]
+    try:
+        results = {w.name: measure(w, arguments.events, arguments.runs) for w in chosen}
+    except (BenchError, OSError) as error:
+        sys.exit(f"bench: {error}")
+    report(results, arguments.events, arguments.runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Writes the input files of the workloads.  Usage: python -m bench.generate DIR EVENTS"""
+
+import json
+import sys
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from random import Random
+
+SEED = 1
+START_MS = 1_767_225_600_000
+IDS = 10_000
+NAMES = ["Acme Trading", "Björk & Co", "Nordwind GmbH", "東京商事", 'The "Corner" Shop', "Lumen Labs"]
+REGIONS = ["eu-west", "eu-north", "us-east", "us-west", "ap-south"]
+CURRENCIES = ["USD", "EUR", "JPY", "GBP", "MXN"]
+
+
+def line(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def iso(ms: int) -> str:
+    return datetime.fromtimestamp(ms // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def price_request(rng: Random, i: int) -> str:
+    """One in a hundred is cut short and one in a hundred lacks a required field."""
+    message = {
+        "event": "CUSTOMER_CONSULTS_ETHPRICE",
+        "customer": {
+            "id": str(rng.randrange(10**7, 10**8)),
+            "name": rng.choice(NAMES),
+            "ipAddress": f"198.51.100.{rng.randrange(256)}",
+        },
+        "currency": {"name": "ethereum", "price": rng.choice(CURRENCIES)},
+        "timestamp": iso(START_MS + i),
+    }
+    fate = rng.random()
+    if fate < 0.01:
+        return line(message)[: rng.randrange(5, 100)]
+    if fate < 0.02:
+        del message[rng.choice(sorted(message))]
+    return line(message)
+
+
+def reading(rng: Random, i: int) -> str:
+    event = {
+        "id": rng.randrange(IDS),
+        "value": rng.randrange(100),
+        "ts": START_MS + i,
+        "region": rng.choice(REGIONS),
+        "owner": rng.choice(NAMES),
+        "trace": f"{rng.getrandbits(128):032x}",
+        "device": {
+            "model": f"m{rng.randrange(40)}",
+            "firmware": "4.2.1",
+            "battery": rng.randrange(1000) / 10,
+        },
+    }
+    return line(event)
+
+
+# A file is named after its topic. Each has its own generator, so adding one changes no other.
+FILES: dict[str, Callable[[Random, int], str]] = {
+    "input-messages.jsonl": price_request,
+    "events.jsonl": reading,
+}
+
+
+def generate(path: Path, events: int) -> None:
+    """Writes the one of FILES that `path` names. The file appears whole or not at all."""
+    make, rng = FILES[path.name], Random(f"{SEED}/{path.name}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    with partial.open("w", encoding="utf-8") as out:
+        out.writelines(make(rng, i) + "\n" for i in range(events))
+    partial.rename(path)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    for name in FILES:
+        generate(Path(sys.argv[1]) / name, int(sys.argv[2]))

@@ -1,0 +1,123 @@
+"""Runs one workload with weir and with its baseline, and checks what both wrote."""
+
+import hashlib
+import shutil
+import subprocess
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import verify
+
+ROOT = Path(__file__).resolve().parents[1]
+WEIR = ROOT / "build" / "weir"
+PROGRAMS = ROOT / "build" / "bench" / "baselines"
+SCALE = 10
+
+
+class BenchError(Exception):
+    """A program failed or wrote the wrong output, so its figures mean nothing."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    """`name` also names its script, its baseline and its answer in verify.py."""
+
+    name: str
+    topic: str
+    rejects_topic: str | None = None  # where every input that is not in the results must go
+
+    @property
+    def input_name(self) -> str:
+        return f"{self.topic}.jsonl"
+
+
+WORKLOADS = [
+    Workload("validate", "input-messages", rejects_topic="invalid-messages"),
+    Workload("filter", "events"),
+]
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Result:
+    weir: list[Usage]
+    baseline: list[Usage]
+    weir_scaled: Usage  # on SCALE times the input
+
+
+class Runner:
+    def __init__(self, workload: Workload, source: Path, scratch: Path) -> None:
+        self._workload = workload
+        self._source = source
+        self._scratch = scratch
+        self._out = scratch / "out"
+        self._results = self._out / "results.jsonl"
+        self._rejects = self._out / f"{workload.rejects_topic or 'rejects'}.jsonl"
+        self._events = _count_lines(source)
+        self._want: Counter[str] = verify.expected(workload.name, source.parent)
+        self._verified: set[bytes] = set()
+
+    def run(self, repeats: int) -> Result:
+        weir, baseline = [], []
+        # In turns, so that a busy spell of the machine falls on both.
+        for _ in range(repeats):
+            weir.append(self._run_weir(self._source))
+            self._verify("weir")
+            baseline.append(self._run_baseline())
+            self._verify("the baseline")
+        return Result(weir, baseline, self._run_scaled())
+
+    def _run_weir(self, source: Path) -> Usage:
+        script = ROOT / "bench" / "workloads" / f"{self._workload.name}.sql"
+        files = ["--input", f"{self._workload.topic}={source}", "--output", f"results={self._results}"]
+        return self._measure(WEIR, "run", script, *files, "--output-dir", self._out)
+
+    def _run_baseline(self) -> Usage:
+        program = PROGRAMS / f"{self._workload.name}_baseline"
+        return self._measure(program, self._source, self._results, self._rejects)
+
+    def _run_scaled(self) -> Usage:
+        scaled = self._scratch / self._source.name
+        with scaled.open("wb") as out:
+            for _ in range(SCALE):
+                with self._source.open("rb") as part:
+                    shutil.copyfileobj(part, out)
+        usage = self._run_weir(scaled)
+        self._check_counts("weir", SCALE)
+        return usage
+
+    def _measure(self, *command: str | Path) -> Usage:
+        shutil.rmtree(self._out, ignore_errors=True)
+        self._out.mkdir()
+        run = subprocess.run([PROGRAMS / "measure", *command], capture_output=True, text=True, check=False)
+        if run.returncode != 0:
+            raise BenchError(f"{command[0]} ended with status {run.returncode}:\n{run.stderr}")
+        microseconds, kibibytes = run.stdout.split()[-2:]
+        return Usage(int(microseconds) / 1e6, int(kibibytes) * 1024)
+
+    def _verify(self, who: str) -> None:
+        with self._results.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").digest()
+        if digest not in self._verified and (found := verify.differences(self._want, self._results)):
+            raise BenchError("\n".join([f"{self._workload.name}: {who} wrote the wrong results", *found]))
+        self._verified.add(digest)
+        self._check_counts(who, 1)
+
+    def _check_counts(self, who: str, copies: int) -> None:
+        counts = {self._results: self._want.total()}
+        if self._workload.rejects_topic:
+            counts[self._rejects] = self._events - self._want.total()
+        for path, count in counts.items():
+            if (got := _count_lines(path)) != count * copies:
+                name = self._workload.name
+                raise BenchError(f"{name}: {who} wrote {got} lines to {path.name}, not {count * copies}")
+
+
+def _count_lines(path: Path) -> int:
+    return sum(1 for _ in verify.lines(path)) if path.exists() else 0

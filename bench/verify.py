@@ -1,0 +1,76 @@
+"""Compares an engine's output with a plain computation of the same workload, in any order.
+
+Usage: python -m bench.verify WORKLOAD INPUT_DIR OUTPUT_FILE     (one JSON object a line)
+"""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+type Row = dict[str, Any]
+
+
+def lines(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from file
+
+
+def records(path: Path) -> Iterator[Row]:
+    return map(json.loads, lines(path))
+
+
+def validate(data: Path) -> Iterator[Row]:
+    for text in lines(data / "input-messages.jsonl"):
+        try:
+            message = json.loads(text)
+        except ValueError:
+            continue
+        if {"event", "customer", "currency", "timestamp"} <= message.keys():
+            yield message
+
+
+def filter_(data: Path) -> Iterator[Row]:
+    for e in records(data / "events.jsonl"):
+        if e["value"] > 50:
+            yield {"id": e["id"], "reading": e["value"], "region": e["region"]}
+
+
+ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {"validate": validate, "filter": filter_}
+
+
+def tally(rows: Iterable[Row]) -> Counter[str]:
+    """Counts equal rows, whatever the order and letter case of their columns."""
+    encode = json.JSONEncoder(sort_keys=True).encode
+    return Counter(encode({name.lower(): value for name, value in row.items()}) for row in rows)
+
+
+def expected(workload: str, data: Path) -> Counter[str]:
+    return tally(ANSWERS[workload](data))
+
+
+def differences(want: Counter[str], output: Path) -> list[str]:
+    """Says how `output` departs from the answer, with a few examples. Empty if it does not."""
+    try:
+        got = tally(records(output))
+    except (ValueError, AttributeError) as error:
+        return [f"a line is not a JSON object: {error}"]
+    found = []
+    for label, rows in (("missing", want - got), ("unexpected", got - want)):
+        if rows:
+            found.append(f"{rows.total()} {label}, such as:")
+            found.extend(f"  {row}" for row in list(rows)[:3])
+    return found
+
+
+def main(workload: str, data: str, output: str) -> int:
+    want = expected(workload, Path(data))
+    found = differences(want, Path(output))
+    print("\n".join(found) or f"{workload}: all {want.total()} rows agree")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 4 and sys.argv[1] in ANSWERS else __doc__)
