@@ -5,6 +5,7 @@ set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
+# A release's binary is bin/micromamba of the conda-forge package with the same version and build.
 micromamba_release=2.9.0-0
 micromamba_url=${WEIR_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/download/$micromamba_release/micromamba-linux-64}
 micromamba_sha256=${WEIR_MICROMAMBA_SHA256:-366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3}
@@ -53,7 +54,11 @@ create() {
   # Only `create` with packages as arguments means the same to all three installers, and only it
   # lets --override-channels shut out the channels in the user's own settings.
   mapfile -t packages < <(sed -n '/^dependencies:/,$ s/^ *- *\([^ #]*\).*/\1/p' "$list")
-  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2
+  # The output goes to a log, because --quiet would also hide the reason for a failure.
+  "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" \
+    >"$prefix.log" 2>&1 && return
+  tail -n 30 "$prefix.log" >&2
+  die "${installer##*/} could not install the packages in $list; its whole output is in $prefix.log"
 }
 
 name=${1:-}
@@ -65,6 +70,9 @@ esac
 prefix=$root/.tools/$name
 
 [[ $(uname -sm) == "Linux x86_64" ]] || die "the pinned tools are for Linux x86_64, and this is $(uname -sm)"
+if [[ $name == build && $root == *[[:space:]:\;]* ]]; then
+  die "conda-forge's compiler cannot run from a path with a space, colon or semicolon: move '$root' to one without"
+fi
 
 mkdir -p "$root/.tools"
 exec 9>"$prefix.lock"
@@ -78,5 +86,5 @@ stamp=$(echo "$prefix" && grep -v '^#' "$list")
 say "installing the $name tools into .tools/$name"
 rm -f "$prefix/.stamp"
 rm -rf "$prefix"
-create "$prefix" "$list" 9>&- || die "could not install the packages in $list; the installer's reason is above"
+create "$prefix" "$list" 9>&-
 echo "$stamp" >"$prefix/.stamp"

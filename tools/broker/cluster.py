@@ -107,8 +107,9 @@ class _Node:
             time.sleep(0.1)
 
     def failure(self, what: str) -> BrokerError:
-        ending = "\n".join(self._output().splitlines()[-30:])
-        return BrokerError(f"Kafka {what}. The end of {self.log}:\n{ending}")
+        lines = self._output().splitlines()
+        notable = [line for line in lines if line and " INFO " not in line and not line.startswith("\t")]
+        return BrokerError("\n".join([f"Kafka {what}. From {self.log}:", *notable[-20:]]))
 
     def _output(self) -> str:
         with self.log.open("rb") as log:
