@@ -1,1 +1,1 @@
-weir_module(PUBLIC weir_runtime PRIVATE weir_json ZLIB::ZLIB zstd::libzstd_shared)
+weir_module(PUBLIC weir_runtime PRIVATE weir_json Threads::Threads ZLIB::ZLIB zstd::libzstd_shared)

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.hpp"
 #include "runtime/transport.hpp"
 
 namespace weir::files {
@@ -24,6 +25,15 @@ struct Options {
   /// Record files.
   std::optional<std::filesystem::path> replay;
   std::optional<std::filesystem::path> capture;
+  /// Files that no output may replace, besides the inputs: the script and its schemas.
+  std::vector<std::filesystem::path> protected_files;
+};
+
+/// Whoever read standard output has gone, as `head` does. The run is not complete, and there is
+/// nothing to tell the user.
+class OutputClosed : public RunError {
+ public:
+  OutputClosed() : RunError("standard output was closed before the run was complete") {}
 };
 
 /// Something that a run wrote, for the closing summary.
@@ -33,6 +43,9 @@ struct WrittenFile {
 };
 
 /// Runs a pipeline on row files or record files.
+///
+/// When every input is a regular file, outputs that are regular files take their place only once all
+/// are complete, and a request to stop is a RunError. Otherwise outputs are written as they come.
 class FileTransport final : public runtime::Transport {
  public:
   explicit FileTransport(Options options) : options_(std::move(options)) {}

@@ -1,0 +1,83 @@
+#include "transport/files/input_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/error.hpp"
+
+namespace weir::files {
+
+class InputFile::Reader final : public ByteSource {
+ public:
+  Reader(const InputFile& file, std::atomic<std::uint64_t>* progress)
+      : file_(file), progress_(progress), position_(file.start_) {}
+
+  std::size_t read(std::span<char> room) override {
+    while (!ended_) {
+      if (file_.stop_()) {
+        ended_ = interrupted_ = true;
+      } else if (!paused()) {
+        const ssize_t count = read_once(room);
+        if (count > 0) return static_cast<std::size_t>(count);
+        if (count < 0 && errno != EINTR && errno != EAGAIN) file_.fail(errno);
+        ended_ = count == 0;
+      }
+    }
+    return 0;
+  }
+
+  [[nodiscard]] bool paused() override {
+    if (ended_ || file_.is_regular()) return false;
+    pollfd request{.fd = file_.descriptor_.get(), .events = POLLIN};
+    return ::poll(&request, 1, stop_check_millis) <= 0;
+  }
+
+  [[nodiscard]] bool interrupted() const override { return interrupted_; }
+
+ private:
+  ssize_t read_once(std::span<char> room) {
+    if (!file_.is_regular()) return ::read(file_.descriptor_.get(), room.data(), room.size());
+    const ssize_t count = ::pread(file_.descriptor_.get(), room.data(), room.size(), position_);
+    if (count > 0) {
+      position_ += count;
+      if (progress_ != nullptr) *progress_ += static_cast<std::uint64_t>(count);
+    }
+    return count;
+  }
+
+  const InputFile& file_;
+  std::atomic<std::uint64_t>* progress_;
+  off_t position_;
+  bool ended_ = false;
+  bool interrupted_ = false;
+};
+
+InputFile::InputFile(const std::filesystem::path& path, StopCheck stop)
+    : path_(path.string()), stop_(std::move(stop)) {
+  const std::optional<int> inherited = inherited_descriptor(path, STDIN_FILENO);
+  is_standard_input_ = inherited == STDIN_FILENO;
+  descriptor_ = Descriptor(inherited ? ::fcntl(*inherited, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                                     : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  if (!descriptor_ || ::fstat(descriptor_.get(), &status_) != 0) fail(errno);
+  if (S_ISDIR(status_.st_mode)) {
+    throw RunError(fmt::format("cannot read {}: it is a folder, not a file", name()),
+                   "name one file in it, or pipe them all in with cat and read \"-\"");
+  }
+  if (is_regular()) start_ = std::clamp<off_t>(::lseek(descriptor_.get(), 0, SEEK_CUR), 0, status_.st_size);
+}
+
+std::uint64_t InputFile::size() const { return static_cast<std::uint64_t>(status_.st_size - start_); }
+
+std::unique_ptr<ByteSource> InputFile::bytes(std::atomic<std::uint64_t>* progress) const {
+  return std::make_unique<Reader>(*this, progress);
+}
+
+void InputFile::fail(int code) const {
+  throw RunError(fmt::format("cannot read {}: {}", name(), describe_errno(code)));
+}
+
+}  // namespace weir::files

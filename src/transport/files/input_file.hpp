@@ -1,0 +1,50 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "transport/files/byte_source.hpp"
+#include "transport/files/descriptor.hpp"
+
+namespace weir::files {
+
+/// An open file, pipe or terminal to read from.
+class InputFile {
+ public:
+  /// Does not wait for a FIFO's writer. Throws RunError.
+  InputFile(const std::filesystem::path& path, StopCheck stop);
+
+  /// As the user wrote it.
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// For messages.
+  [[nodiscard]] std::string name() const { return is_standard_input_ ? "standard input" : path_; }
+  [[nodiscard]] bool is_standard_input() const { return is_standard_input_; }
+  [[nodiscard]] const struct stat& status() const { return status_; }
+  /// Whether it can be read again.
+  [[nodiscard]] bool is_regular() const { return S_ISREG(status_.st_mode); }
+  /// The bytes to read from a regular file.
+  [[nodiscard]] std::uint64_t size() const;
+
+  /// Its raw bytes, which are counted in `progress`. Each call reads a regular file from its start.
+  /// The file must outlive the result.
+  [[nodiscard]] std::unique_ptr<ByteSource> bytes(std::atomic<std::uint64_t>* progress = nullptr) const;
+
+ private:
+  class Reader;
+
+  [[noreturn]] void fail(int code) const;
+
+  std::string path_;
+  StopCheck stop_;
+  bool is_standard_input_ = false;
+  Descriptor descriptor_;
+  struct stat status_{};
+  off_t start_ = 0;  // a shell may have read some of standard input already
+};
+
+}  // namespace weir::files

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/arena.hpp"
+#include "base/record.hpp"
+#include "json/parser.hpp"
+
+namespace weir::files {
+
+/// One line of a record file.
+struct RecordLine {
+  Record record;  ///< Without its offset.
+  std::optional<std::int64_t> offset;
+  bool replayable = true;
+};
+
+/// The result's bytes lie in `arena`. The error says what is wrong with the line.
+std::expected<RecordLine, std::string> parse_record_line(std::string_view text, json::Parser& parser,
+                                                         Arena& arena);
+
+}  // namespace weir::files

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "base/arena.hpp"
+#include "base/fault.hpp"
+#include "base/record.hpp"
+#include "runtime/topology.hpp"
+#include "transport/files/input_file.hpp"
+#include "transport/files/row_reader.hpp"
+
+namespace weir::files {
+
+/// Records in input order, with the memory that they borrow from. Reused from one read to the next.
+struct Batch {
+  struct Entry {
+    runtime::TopicId topic = 0;
+    Record record;
+  };
+  /// Why an entry could not be read as a record.
+  struct Rejection {
+    std::size_t entry = 0;
+    Fault fault;
+  };
+
+  std::vector<Entry> entries;
+  std::vector<Rejection> rejections;  ///< In the order of their entries.
+  RowChunk chunk;
+  Arena arena;
+};
+
+/// The records of one file. One thread reads it at a time.
+class Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  Source(Source&&) = delete;
+  Source& operator=(Source&&) = delete;
+  virtual ~Source() = default;
+
+  /// Replaces the batch's records with the next ones, which may be none. False at the end.
+  /// They borrow from the batch, the file and the topology, so they outlive the source.
+  virtual bool read(Batch& batch) = 0;
+  /// Whether it ended at a request to stop.
+  [[nodiscard]] virtual bool interrupted() const = 0;
+};
+
+// Both read the start of the file, so they wait for a pipe. `progress` counts a regular file's bytes.
+
+std::unique_ptr<Source> open_row_file(const InputFile& file, const runtime::Topology& topology,
+                                      runtime::TopicId topic, std::atomic<std::uint64_t>& progress);
+
+/// Topics and partitions in one record file, each of which takes a task.
+inline constexpr std::size_t max_replay_partitions = 10'000;
+
+/// Skips and reports the records of topics that are not read, and of those `fed_by_rows`.
+std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::Topology& topology,
+                                         std::vector<runtime::TopicId> fed_by_rows,
+                                         std::atomic<std::uint64_t>& progress);
+
+/// Milliseconds since the epoch.
+std::int64_t wall_clock_millis();
+
+}  // namespace weir::files
