@@ -1,1 +1,9 @@
 weir_module(PRIVATE weir_json weir_runtime weir_transport_files weir_transport_kafka CLI11::CLI11)
+set_source_files_properties(arguments.cpp PROPERTIES
+  COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}"
+  # CLI11 runs once and is slow to optimise.
+  COMPILE_OPTIONS -O0)
+
+add_executable(weir main.cpp)
+target_link_libraries(weir PRIVATE weir_cli)
+set_target_properties(weir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 #include "base/limits.hpp"
@@ -14,8 +15,9 @@
 namespace weir::json {
 namespace {
 
-constexpr std::size_t max_bytes = std::max(limits::record_bytes, limits::schema_bytes);
 constexpr std::size_t initial_bytes = 4 * limits::kib;
+/// Room for texts larger than this is given back once they are small again.
+constexpr std::size_t kept_bytes = 256 * limits::kib;
 
 /// Finds what simdjson's first stage refused, since it does not say where.
 Failure locate(std::string_view text) {
@@ -49,7 +51,7 @@ std::string explain(Failure failure, std::string_view text) {
   switch (failure.problem) {
     case Problem::too_large:
       return fmt::format("{} is more than the limit of {}", count_of(text.size(), "byte"),
-                         describe_bytes(max_bytes));
+                         describe_bytes(limits::json_bytes));
     case Problem::too_deep:
       return fmt::format("nested deeper than the limit of {} levels", limits::json_depth);
     case Problem::empty: return "the text is empty";
@@ -84,10 +86,9 @@ class Parser::Impl {
   const Node* parse(std::string_view text) {
     text_ = text;
     indexed_ = false;
-    if (text.size() > max_bytes) return nullptr;
-    if (text.size() > indexer_->capacity() && indexer_->set_capacity(std::bit_ceil(text.size()))) {
-      throw std::bad_alloc();
-    }
+    if (text.size() > limits::json_bytes) return nullptr;
+    const std::size_t capacity = indexer_->capacity();
+    if (text.size() > capacity || (capacity > kept_bytes && text.size() < capacity / 16)) resize(text.size());
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
     if (indexer_->stage1(bytes, text.size(), simdjson::stage1_mode::regular)) return nullptr;
     indexed_ = true;
@@ -101,9 +102,14 @@ class Parser::Impl {
   }
 
  private:
+  void resize(std::size_t bytes) {
+    if (indexer_->set_capacity(std::bit_ceil(std::max(bytes, initial_bytes)))) throw std::bad_alloc();
+    tape_ = Tape();
+  }
+
   [[nodiscard]] Failure failure() const {
     if (indexed_) return tape_.failure();
-    return text_.size() > max_bytes ? Failure{.problem = Problem::too_large} : locate(text_);
+    return text_.size() > limits::json_bytes ? Failure{.problem = Problem::too_large} : locate(text_);
   }
 
   // simdjson's first stage: it checks UTF-8 and finds the tokens with the widest vectors the CPU has.
@@ -125,5 +131,7 @@ std::optional<Value> Parser::parse(std::string_view text) {
 }
 
 SyntaxError Parser::error() const { return impl_->error(); }
+
+std::string instruction_set() { return simdjson::get_active_implementation()->name(); }
 
 }  // namespace weir::json

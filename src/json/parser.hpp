@@ -40,4 +40,7 @@ class Parser {
   std::unique_ptr<Impl> impl_;
 };
 
+/// The vector instructions that parsing uses on this CPU, by simdjson's name for them: "haswell".
+std::string instruction_set();
+
 }  // namespace weir::json

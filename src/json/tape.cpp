@@ -10,8 +10,7 @@
 namespace weir::json {
 namespace {
 
-static_assert(limits::record_bytes < (1U << 28U) && limits::schema_bytes < (1U << 28U),
-              "Node::extent must hold the nodes of the largest text");
+static_assert(limits::json_bytes < (1U << 28U), "Node::extent must hold the nodes of the largest text");
 
 Node make_node(Kind kind, std::string_view text, bool plain_integer = false) {
   return {.text = text.data(),
@@ -94,22 +93,14 @@ class Tape::Builder {
   [[gnu::always_inline]] bool document() {
     while (true) {
       const char first = peek();
-      if (first == '{' || first == '[') {
-        if (!open(first == '{' ? Kind::object : Kind::array)) return false;
-        if (peek() != closer_) {
-          if (!begin_entry()) return false;
-          continue;
-        }
-      } else if (!scalar(first)) {
-        return false;
-      }
+      const bool opens = first == '{' || first == '[';
+      if (!(opens ? open(first) : scalar(first))) return false;
 
-      while (depth_ > 0 && peek() == closer_) close();
-      if (depth_ == 0) return token_ == end_ || fail(Problem::trailing_text);
-      if (peek() != ',') {
-        return fail(closer_ == '}' ? Problem::expected_comma_or_brace : Problem::expected_comma_or_bracket);
+      if (!opens || peek() == closer_) {
+        close_finished();
+        if (depth_ == 0) return token_ == end_ || fail(Problem::trailing_text);
+        if (!comma()) return false;
       }
-      ++token_;
       if (!begin_entry()) return false;
     }
   }
@@ -123,21 +114,31 @@ class Tape::Builder {
     return false;
   }
 
-  bool open(Kind kind) {
+  bool open(char opener) {
     if (depth_ == limits::json_depth) return fail(Problem::too_deep);
     tape_.open_[depth_++] = container_ = node_;
-    *node_++ = make_node(kind, {});
-    closer_ = kind == Kind::object ? '}' : ']';
+    *node_++ = make_node(opener == '{' ? Kind::object : Kind::array, {});
+    closer_ = opener == '{' ? '}' : ']';
     ++token_;
     return true;
   }
 
-  void close() {
-    container_->extent = static_cast<std::uint32_t>(node_ - container_) & 0xFFFFFFFU;
+  void close_finished() {
+    while (depth_ > 0 && peek() == closer_) {
+      container_->extent = static_cast<std::uint32_t>(node_ - container_) & 0xFFFFFFFU;
+      ++token_;
+      if (--depth_ == 0) return;
+      container_ = tape_.open_[depth_ - 1];
+      closer_ = Value(container_).is(Kind::object) ? '}' : ']';
+    }
+  }
+
+  bool comma() {
+    if (peek() != ',') {
+      return fail(closer_ == '}' ? Problem::expected_comma_or_brace : Problem::expected_comma_or_bracket);
+    }
     ++token_;
-    if (--depth_ == 0) return;
-    container_ = tape_.open_[depth_ - 1];
-    closer_ = Value(container_).is(Kind::object) ? '}' : ']';
+    return true;
   }
 
   /// Counts the next element or member, and reads a member's name and colon.

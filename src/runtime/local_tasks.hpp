@@ -27,13 +27,21 @@ class LocalTasks {
     std::int64_t next_offset = 0;
   };
 
-  Partition& partition(TopicId topic, std::int32_t number);
+  using Place = std::pair<TopicId, std::int32_t>;
+
+  Partition& partition(Place place) {
+    return last_ != nullptr && last_place_ == place ? *last_ : look_up(place);
+  }
+  Partition& look_up(Place place);
   /// Hands the records of `out` from `first` on to the tasks that read them.
   [[nodiscard]] bool feed_downstream(std::size_t first, Output& out);
 
   const Pipeline& pipeline_;
   const Wiring& wiring_;
-  std::map<std::pair<TopicId, std::int32_t>, Partition> partitions_;
+  std::map<Place, Partition> partitions_;
+  // Records come in runs from one partition.
+  Place last_place_;
+  Partition* last_ = nullptr;
 };
 
 }  // namespace weir::runtime

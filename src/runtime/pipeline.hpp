@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -30,6 +31,8 @@ class Pipeline {
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] std::span<const Warning> warnings() const;
+  /// The schema files that the script names.
+  [[nodiscard]] std::span<const std::filesystem::path> files() const;
   /// The plan, for people.
   [[nodiscard]] std::string describe() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "base/record.hpp"
 
@@ -10,5 +11,12 @@ namespace weir::runtime {
 /// `"topic":"t","partition":0,"offset":7,"ts":0,"headers":["h","v"],"key":"k","payload":"..."`.
 /// Bytes that are not UTF-8 go in `key_base64`, `payload_base64` or `headers_base64`.
 void append_record_members(std::string& out, const Record& record);
+
+/// The first four of those members.
+void append_place_members(std::string& out, const Record& record);
+
+/// Appends the name of a topic, header or file as a JSON string. It should be UTF-8; bytes that are
+/// not are spelled out as `\xff`.
+void append_name(std::string& out, std::string_view name);
 
 }  // namespace weir::runtime

@@ -57,6 +57,7 @@ struct Step {
 struct Topology {
   /// Upstream first, and otherwise in the order of declaration.
   std::vector<Topic> topics;
+  /// Stage by stage: its PRINTs, then each stream followed by the queries that read it.
   std::vector<Step> steps;
 
   [[nodiscard]] std::optional<TopicId> find_topic(std::string_view name) const;

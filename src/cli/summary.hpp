@@ -1,0 +1,17 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <string>
+
+#include "runtime/tally.hpp"
+#include "runtime/topology.hpp"
+#include "transport/files/file_transport.hpp"
+
+namespace weir::cli {
+
+/// The closing summary: what became of the records at each step, and the first of each kind of trouble.
+std::string summarize(const runtime::Topology& topology, const runtime::Tally& totals,
+                      std::chrono::duration<double> elapsed, std::span<const files::WrittenFile> written);
+
+}  // namespace weir::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/codec.hpp"
+
+namespace weir::formats {
+
+std::unique_ptr<Decoder> make_json_decoder(const Layout& layout, const DecoderOptions& options);
+std::unique_ptr<Encoder> make_json_encoder(const Layout& layout);
+
+}  // namespace weir::formats

@@ -1,0 +1,112 @@
+#include <cmath>
+#include <utility>
+
+#include "base/base64.hpp"
+#include "formats/json_codec.hpp"
+#include "json/writer.hpp"
+#include "types/decimal.hpp"
+#include "types/number_text.hpp"
+
+namespace weir::formats {
+namespace {
+
+/// Writes one type as JSON.
+class Writer {
+ public:
+  explicit Writer(const Type& type) : kind_(type.kind()) {
+    for (const Field& field : type.fields()) {
+      children_.emplace_back(field.type);
+      std::string& label = labels_.emplace_back(labels_.empty() ? "" : ",");
+      json::append_string(label, field.name);
+      label += ':';
+    }
+  }
+
+  void write(Value value, std::string& out) const {
+    if (value.is_null()) {
+      out += "null";
+      return;
+    }
+    switch (kind_) {
+      case TypeKind::boolean: out += value.as_boolean() ? "true" : "false"; break;
+      case TypeKind::double_precision: write_double(value.as_double(), out); break;
+      case TypeKind::decimal: value.as_decimal().append_to(out); break;
+      case TypeKind::string: json::append_string(out, value.as_text()); break;
+      case TypeKind::bytes: json::append_string(out, base64::encode(value.as_text())); break;
+      case TypeKind::array: write_array(value.as_items(), out); break;
+      case TypeKind::map: write_map(value.as_items(), out); break;
+      case TypeKind::structure: write_struct(value.as_items(), out); break;
+      default: json::append_integer(out, value.as_integer());
+    }
+  }
+
+ private:
+  /// JSON has no NaN or infinity, so those are strings, which read back as DOUBLE.
+  static void write_double(double number, std::string& out) {
+    const std::string_view quote = std::isfinite(number) ? "" : "\"";
+    out += quote;
+    append_double(out, number);
+    out += quote;
+  }
+
+  void write_array(std::span<const Value> items, std::string& out) const {
+    out += '[';
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      if (i > 0) out += ',';
+      children_.back().write(items[i], out);
+    }
+    out += ']';
+  }
+
+  void write_map(std::span<const Value> items, std::string& out) const {
+    out += '{';
+    for (std::size_t i = 0; i < items.size(); i += 2) {
+      if (i > 0) out += ',';
+      json::append_string(out, items[i].as_text());
+      out += ':';
+      children_.back().write(items[i + 1], out);
+    }
+    out += '}';
+  }
+
+  void write_struct(std::span<const Value> fields, std::string& out) const {
+    out += '{';
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      out += labels_[i];
+      children_[i].write(fields[i], out);
+    }
+    out += '}';
+  }
+
+  TypeKind kind_;
+  std::vector<Writer> children_;
+  std::vector<std::string> labels_;  // `,"NAME":`, escaped once
+};
+
+class JsonEncoder final : public Encoder {
+ public:
+  explicit JsonEncoder(const Layout& layout)
+      : writer_(layout.wrapped ? Type::structure(layout.columns) : layout.columns.front().type),
+        wrapped_(layout.wrapped) {}
+
+  Bytes encode(std::span<const Value> columns) override {
+    const Value value = wrapped_ ? Value::of_items(columns) : columns.front();
+    if (value.is_null()) return std::nullopt;
+    text_.clear();
+    writer_.write(value, text_);
+    return text_;
+  }
+
+ private:
+  Writer writer_;
+  bool wrapped_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::unique_ptr<Encoder> make_json_encoder(const Layout& layout) {
+  return std::make_unique<JsonEncoder>(layout);
+}
+
+}  // namespace weir::formats

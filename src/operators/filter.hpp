@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "operators/operator.hpp"
+
+namespace weir::operators {
+
+/// Passes on the rows for which `condition` is true. As in ksqlDB, a null value never passes.
+/// The condition must outlive the operator.
+std::unique_ptr<Operator> make_filter(const expr::Labelled& condition, std::unique_ptr<Operator> next);
+
+}  // namespace weir::operators

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace weir::plan {
+
+/// Fills Plan::stages: one for each topic that is read, upstream first. A stream is read if a query
+/// selects from it or it has rules to enforce. Throws ScriptError if records would go round in a loop.
+void cut_into_stages(Plan& plan);
+
+}  // namespace weir::plan

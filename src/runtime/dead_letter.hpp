@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "base/fault.hpp"
+#include "plan/plan.hpp"
+#include "runtime/destination.hpp"
+#include "runtime/output.hpp"
+
+namespace weir::runtime {
+
+/// A record that failed, and where.
+struct Rejection {
+  const Record& record;
+  const Fault& fault;
+  std::string_view step;
+};
+
+/// The dead letter as JSON: the reason, then the record as a record file has it.
+std::string dead_letter_json(const Rejection& rejection);
+
+/// For a message: `events.jsonl line 7` or `topic t partition 0 offset 7`.
+std::string describe_place(const Record& record);
+
+/// Writes dead letters to one topic, always in a form that the topic accepts.
+class DeadLetterWriter {
+ public:
+  DeadLetterWriter(const Destination& destination, plan::DeadLetters::Form form)
+      : destination_(destination), form_(form) {}
+
+  /// The record's bytes must last as long as `out` holds the letter.
+  void write(const Rejection& rejection, Output& out) const;
+
+ private:
+  void fill_record(const Rejection& rejection, std::string_view json, OutputRecord& letter,
+                   Arena& arena) const;
+
+  Destination destination_;
+  plan::DeadLetters::Form form_;
+};
+
+}  // namespace weir::runtime

@@ -1,0 +1,59 @@
+#include "runtime/topic_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "base/text.hpp"
+
+namespace weir::runtime {
+namespace {
+
+std::size_t size_of(const OutputRecord& record) {
+  std::size_t size = record.key.value_or("").size() + record.value.value_or("").size();
+  for (const Header& header : record.headers) {
+    size += header.name.size() + header.value.value_or("").size() + TopicRules::header_overhead_bytes;
+  }
+  return size;
+}
+
+std::int64_t wall_clock_millis() {
+  const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
+}
+
+Fault refusal(std::string message) { return {.stage = FaultStage::produce, .message = std::move(message)}; }
+
+}  // namespace
+
+bool accepts_size(const TopicRules& rules, const OutputRecord& record) {
+  return !rules.max_record_bytes || size_of(record) <= *rules.max_record_bytes;
+}
+
+bool accepts_timestamp(const TopicRules& rules, std::int64_t timestamp) {
+  // Kafka checks nothing of a record that has no timestamp.
+  if (timestamp < 0 || (!rules.max_millis_ahead && !rules.max_millis_behind)) return true;
+  const std::int64_t ahead = timestamp - wall_clock_millis();
+  return ahead <= rules.max_millis_ahead.value_or(ahead) &&
+         -ahead <= rules.max_millis_behind.value_or(-ahead);
+}
+
+Verdict find_refusal(const TopicRules& rules, std::string_view topic, const OutputRecord& record) {
+  if (!accepts_size(rules, record)) {
+    return refusal(fmt::format("the record takes {}, and topic {} accepts {} (max.message.bytes)",
+                               count_of(size_of(record), "byte"), quote(topic),
+                               with_commas(*rules.max_record_bytes)));
+  }
+  if (rules.needs_key && !record.key) {
+    return refusal(fmt::format("the record has no key, and topic {} is compacted", quote(topic)));
+  }
+  if (record.timestamp && !accepts_timestamp(rules, *record.timestamp)) {
+    const bool is_ahead = *record.timestamp > wall_clock_millis();
+    return refusal(fmt::format(
+        "the timestamp {} is too far in the {} for topic {} (message.timestamp.{}.max.ms)", *record.timestamp,
+        is_ahead ? "future" : "past", quote(topic), is_ahead ? "after" : "before"));
+  }
+  return std::nullopt;
+}
+
+}  // namespace weir::runtime

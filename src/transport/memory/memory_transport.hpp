@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/transport.hpp"
+
+namespace weir::memory {
+
+/// A record that owns its bytes.
+struct Message {
+  std::string topic;
+  std::int32_t partition = 0;
+  std::int64_t timestamp = 0;
+  std::optional<std::string> key;
+  std::optional<std::string> value;
+  std::vector<std::pair<std::string, std::optional<std::string>>> headers;
+
+  bool operator==(const Message&) const = default;
+};
+
+struct Options {
+  std::size_t batch_records = 1024;
+  /// By topic, to stand in for a broker's configuration.
+  std::map<std::string, runtime::TopicRules> rules;
+};
+
+/// Runs a pipeline on a list of messages, on the calling thread, and keeps what it writes.
+class MemoryTransport final : public runtime::Transport {
+ public:
+  /// The messages are fed in order. Offsets count from 0 in each partition.
+  explicit MemoryTransport(std::vector<Message> input, Options options = {})
+      : input_(std::move(input)), options_(std::move(options)) {}
+
+  void run(const runtime::Pipeline& pipeline, runtime::Run& run) override;
+
+  /// Every sink record and dead letter, in the order written.
+  [[nodiscard]] const std::vector<Message>& output() const { return output_; }
+
+ private:
+  void deliver(const runtime::Topology& topology, runtime::Output& batch, runtime::Run& run);
+
+  std::vector<Message> input_;
+  Options options_;
+  std::vector<Message> output_;
+};
+
+}  // namespace weir::memory
