@@ -1,1 +1,1 @@
-weir_module(PUBLIC weir_base PRIVATE Boost::headers)
+weir_module(PUBLIC weir_base PRIVATE Boost::headers absl::civil_time)

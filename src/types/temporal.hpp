@@ -18,7 +18,11 @@ std::optional<std::int64_t> parse_date(std::string_view text);
 /// Milliseconds since midnight of `10:00`, `10:00:30` or `10:00:30.250`.
 std::optional<std::int64_t> parse_time(std::string_view text);
 
-// As ksqlDB casts them to STRING.
+/// The UTC day that holds an instant, and how far into that day it is.
+std::int64_t day_of(std::int64_t epoch_millis);
+std::int64_t time_of(std::int64_t epoch_millis);
+
+// As ksqlDB casts them to STRING. A time loses its fraction, and its seconds if they are zero.
 void append_timestamp(std::string& out, std::int64_t epoch_millis);
 void append_date(std::string& out, std::int64_t epoch_days);
 void append_time(std::string& out, std::int64_t millis_of_day);
