@@ -33,6 +33,7 @@ enum class ExprKind : std::uint8_t {
   cast,       ///< CAST(operands[0] AS `type`)
 
   negate,
+  unary_plus,
   add,
   subtract,
   multiply,

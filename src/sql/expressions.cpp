@@ -1,0 +1,355 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "sql/grammar.hpp"
+#include "types/number_text.hpp"
+
+namespace weir::sql::grammar {
+namespace {
+
+struct Operator {
+  std::string_view symbol;
+  ExprKind kind;
+  int strength = 0;  ///< The higher, the tighter it binds.
+};
+
+constexpr auto value_operators = std::to_array<Operator>({
+    {"||", ExprKind::concatenate, 1},
+    {"+", ExprKind::add, 2},
+    {"-", ExprKind::subtract, 2},
+    {"*", ExprKind::multiply, 3},
+    {"/", ExprKind::divide, 3},
+    {"%", ExprKind::modulo, 3},
+});
+
+constexpr auto comparison_operators = std::to_array<Operator>({
+    {"=", ExprKind::equal},
+    {"<>", ExprKind::not_equal},
+    {"!=", ExprKind::not_equal},
+    {"<", ExprKind::less},
+    {"<=", ExprKind::less_or_equal},
+    {">", ExprKind::greater},
+    {">=", ExprKind::greater_or_equal},
+});
+
+constexpr std::string_view no_constructors = "arrays, maps and structs can only be read from columns";
+constexpr std::string_view no_lambdas = "no function takes one";
+constexpr auto unsupported_operands = std::to_array<Unsupported>({
+    {"ARRAY [", no_constructors, "ARRAY[...]"},
+    {"MAP (", no_constructors, "MAP(...)"},
+    {"STRUCT (", no_constructors, "STRUCT(...)"},
+    {"( SELECT", "give the inner query a name with CREATE STREAM ... AS SELECT", "a subquery"},
+});
+constexpr auto unsupported_suffixes = std::to_array<Unsupported>({
+    {"-> *", "select the fields one by one", "->*"},
+    {"AT TIME ZONE", "timestamps are in UTC"},
+    {"OVER (", "a query sees one row at a time", "OVER"},
+    {"=>", no_lambdas, "a lambda"},
+});
+
+/// An expression and its height, which a loop can raise without any recursion.
+struct Tree {
+  Expr root;
+  std::size_t height = 1;
+
+  void add(Tree&& operand) {
+    height = std::max(height, operand.height + 1);
+    if (height > limits::sql_depth) throw_too_deep(operand.root.span);
+    root.operands.push_back(std::move(operand.root));
+  }
+};
+
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(Cursor& cursor) : cursor_(cursor) {}
+
+  Tree expression() {
+    const Cursor::Level level(cursor_);
+    return chain("OR", ExprKind::logical_or, &ExpressionParser::conjunction);
+  }
+
+ private:
+  Tree open(ExprKind kind) { return {{.kind = kind, .span = cursor_.peek().span}}; }
+
+  /// Makes the tree the first operand of a new root.
+  static void wrap(Tree& tree, ExprKind kind) {
+    Tree parent{{.kind = kind, .span = tree.root.span}};
+    parent.add(std::move(tree));
+    tree = std::move(parent);
+  }
+
+  /// Ends the tree's span at the last token taken.
+  void close(Tree& tree) { tree.root.span = cursor_.since(tree.root.span); }
+
+  Tree chain(std::string_view keyword, ExprKind kind, Tree (ExpressionParser::*operand)()) {
+    Tree tree = (this->*operand)();
+    if (!cursor_.at(keyword)) return tree;
+    wrap(tree, kind);
+    while (cursor_.accept(keyword)) tree.add((this->*operand)());
+    close(tree);
+    return tree;
+  }
+
+  Tree conjunction() { return chain("AND", ExprKind::logical_and, &ExpressionParser::negation); }
+
+  Tree negation() {
+    return cursor_.at("NOT") ? prefixed(ExprKind::logical_not, &ExpressionParser::negation) : predicate();
+  }
+
+  Tree prefixed(ExprKind kind, Tree (ExpressionParser::*operand)()) {
+    const Cursor::Level level(cursor_);
+    Tree tree = open(kind);
+    cursor_.take();
+    tree.add((this->*operand)());
+    close(tree);
+    return tree;
+  }
+
+  const Operator* peek_operator(std::span<const Operator> operators) {
+    if (!cursor_.at(TokenKind::symbol)) return nullptr;
+    const auto found = std::ranges::find(operators, cursor_.peek().text, &Operator::symbol);
+    return found == operators.end() ? nullptr : &*found;
+  }
+
+  Tree predicate() {
+    Tree tree = value();
+    bool negated = false;
+    if (const Operator* comparison = peek_operator(comparison_operators)) {
+      cursor_.take();
+      wrap(tree, comparison->kind);
+      tree.add(value());
+    } else if (cursor_.accept("IS")) {
+      negated = cursor_.accept("NOT");
+      is_test(tree);
+    } else {
+      negated = cursor_.accept("NOT");
+      if (!membership_test(tree)) {
+        if (negated) cursor_.fail("BETWEEN, IN or LIKE", "to test for NULL, write IS NOT NULL");
+        return tree;
+      }
+    }
+    close(tree);
+    if (negated) wrap(tree, ExprKind::logical_not);
+    if (peek_operator(comparison_operators) != nullptr) {
+      throw ScriptError(cursor_.peek().span, "comparisons cannot be chained",
+                        "join them with AND, or put the first in parentheses");
+    }
+    return tree;
+  }
+
+  void is_test(Tree& tree) {
+    if (cursor_.accept("NULL")) {
+      wrap(tree, ExprKind::is_null);
+      return;
+    }
+    if (!cursor_.accept("DISTINCT")) cursor_.fail("NULL or DISTINCT FROM", "compare values with = or <>");
+    cursor_.expect("FROM", "write a IS DISTINCT FROM b");
+    wrap(tree, ExprKind::is_distinct_from);
+    tree.add(value());
+  }
+
+  bool membership_test(Tree& tree) {
+    if (cursor_.accept("BETWEEN")) {
+      wrap(tree, ExprKind::between);
+      tree.add(value());
+      cursor_.expect("AND", "write value BETWEEN low AND high");
+      tree.add(value());
+    } else if (cursor_.accept("IN")) {
+      wrap(tree, ExprKind::in_list);
+      cursor_.refuse(unsupported_operands);
+      cursor_.expect("(", "write value IN (a, b, c)");
+      list(tree, "values");
+    } else if (cursor_.accept("LIKE")) {
+      wrap(tree, ExprKind::like);
+      tree.add(value());
+      if (cursor_.at("ESCAPE") && cursor_.peek(1).kind == TokenKind::string) {
+        cursor_.take();
+        tree.add({*literal(cursor_)});
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// One or more expressions and the closing parenthesis.
+  void list(Tree& tree, std::string_view items) {
+    do {
+      tree.add(expression());
+    } while (cursor_.next_item(")"));
+    cursor_.close_list(")", items);
+  }
+
+  Tree value(int weakest = 0) {
+    Tree tree = signed_operand();
+    for (const Operator* next = peek_operator(value_operators); next != nullptr && next->strength >= weakest;
+         next = peek_operator(value_operators)) {
+      cursor_.take();
+      wrap(tree, next->kind);
+      tree.add(value(next->strength + 1));
+      close(tree);
+    }
+    return tree;
+  }
+
+  Tree signed_operand() {
+    if (std::optional<Expr> constant = literal(cursor_)) return suffixed({std::move(*constant)});
+    if (cursor_.at("-")) return prefixed(ExprKind::negate, &ExpressionParser::signed_operand);
+    if (cursor_.at("+")) return prefixed(ExprKind::unary_plus, &ExpressionParser::signed_operand);
+    return suffixed(primary());
+  }
+
+  Tree suffixed(Tree tree) {
+    while (true) {
+      cursor_.refuse(unsupported_suffixes);
+      if (cursor_.accept("->")) {
+        wrap(tree, ExprKind::field);
+        tree.root.text = cursor_.any_name("a field name", "write column->field").text;
+      } else if (cursor_.accept("[")) {
+        wrap(tree, ExprKind::subscript);
+        tree.add(expression());
+        cursor_.expect("]", "write array[position] or map[key]");
+      } else {
+        return tree;
+      }
+      close(tree);
+    }
+  }
+
+  Tree primary() {
+    cursor_.refuse(unsupported_operands);
+    if (cursor_.at("(")) return parenthesised();
+    if (cursor_.at("CASE")) return case_expression();
+    if (cursor_.at("CAST")) return cast();
+    return cursor_.at_name() && cursor_.at("(", 1) ? call() : column();
+  }
+
+  Tree parenthesised() {
+    const Span begin = cursor_.take().span;
+    Tree tree = expression();
+    refuse_lambda_parameters(begin);
+    cursor_.expect(")", "every ( needs its )");
+    tree.root.span = cursor_.since(begin);
+    return tree;
+  }
+
+  /// The rest of `(a, b) =>`.
+  void refuse_lambda_parameters(Span begin) {
+    std::size_t ahead = 0;
+    while (cursor_.at(",", ahead) && cursor_.at_name(ahead + 1)) ahead += 2;
+    if (cursor_.at(") =>", ahead)) {
+      throw_unsupported({begin.begin, cursor_.peek(ahead + 1).span.end}, "a lambda", no_lambdas);
+    }
+  }
+
+  Tree case_expression() {
+    constexpr std::string_view form = "write CASE WHEN condition THEN result ... ELSE result END";
+    Tree tree = open(ExprKind::searched_case);
+    cursor_.take();
+    if (!cursor_.at("WHEN")) {
+      tree.root.kind = ExprKind::simple_case;
+      tree.add(expression());
+    }
+    cursor_.expect("WHEN", form);
+    do {
+      tree.add(expression());
+      cursor_.expect("THEN", form);
+      tree.add(expression());
+    } while (cursor_.accept("WHEN"));
+    tree.add(cursor_.accept("ELSE") ? expression() : open(ExprKind::null_literal));
+    cursor_.expect("END", form);
+    close(tree);
+    return tree;
+  }
+
+  Tree cast() {
+    constexpr std::string_view form = "write CAST(value AS type)";
+    Tree tree = open(ExprKind::cast);
+    cursor_.expect("CAST (", form);
+    tree.add(expression());
+    cursor_.expect("AS", form);
+    tree.root.type = type(cursor_);
+    cursor_.expect(")", form);
+    close(tree);
+    return tree;
+  }
+
+  /// As in ksqlDB, `f(*)` is `f()`.
+  Tree call() {
+    Tree tree = open(ExprKind::call);
+    tree.root.text = cursor_.take().text;
+    cursor_.take();
+    if (!cursor_.accept(")") && !cursor_.accept("* )")) list(tree, "arguments");
+    close(tree);
+    return tree;
+  }
+
+  Tree column() {
+    if (is_type_name(cursor_.peek()) && cursor_.peek(1).kind == TokenKind::string) {
+      throw_unsupported({cursor_.peek().span.begin, cursor_.peek(1).span.end}, "a typed literal",
+                        fmt::format("write CAST('...' AS {})", cursor_.peek().text));
+    }
+    Tree tree = open(ExprKind::column);
+    Name name = cursor_.name("an expression", "a column, a number or a 'string' belongs here");
+    if (cursor_.accept(".")) {
+      tree.root.qualifier = std::exchange(name, cursor_.any_name("a column name", "write stream.column"));
+      if (cursor_.at(".")) {
+        throw ScriptError(cursor_.peek().span, "a column has at most one qualifier",
+                          "read a struct's field with ->, as in address->city");
+      }
+    }
+    tree.root.text = std::move(name.text);
+    close(tree);
+    return tree;
+  }
+
+  Cursor& cursor_;
+};
+
+std::optional<ExprKind> number_kind(const Token& token) {
+  switch (token.kind) {
+    case TokenKind::integer: return ExprKind::integer_literal;
+    case TokenKind::decimal: return ExprKind::decimal_literal;
+    case TokenKind::floating: return ExprKind::double_literal;
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Expr expression(Cursor& cursor) { return ExpressionParser(cursor).expression().root; }
+
+std::optional<Expr> literal(Cursor& cursor) {
+  Expr constant{.span = cursor.peek().span};
+  if (cursor.accept("NULL")) return constant;
+
+  const bool negative = cursor.at("-");
+  if (const std::optional<ExprKind> kind = number_kind(cursor.peek(negative ? 1 : 0))) {
+    constant.kind = *kind;
+    if (negative) constant.text = cursor.take().text;
+  } else if (cursor.at(TokenKind::string)) {
+    constant.kind = ExprKind::string_literal;
+  } else if (cursor.at("TRUE") || cursor.at("FALSE")) {
+    constant.kind = ExprKind::boolean_literal;
+  } else {
+    return std::nullopt;
+  }
+  constant.text += cursor.take().text;
+  constant.span = cursor.since(constant.span);
+  return constant;
+}
+
+std::int64_t whole_number(Cursor& cursor, std::string_view what, std::string_view hint) {
+  if (!cursor.at(TokenKind::integer)) cursor.fail(what, hint);
+  const Token token = cursor.take();
+  const std::optional<std::int64_t> number = parse_integer(token.text);
+  if (!number) throw ScriptError(token.span, quote(token.text) + " is too large", std::string(hint));
+  return *number;
+}
+
+}  // namespace weir::sql::grammar
