@@ -43,6 +43,9 @@ class Expression {
   /// Never throws, and takes nothing from the heap unless it fails.
   [[nodiscard]] virtual Value evaluate(Frame& frame) const = 0;
 
+  /// The value, if it is known without a row. It lives as long as this expression.
+  [[nodiscard]] virtual std::optional<Value> constant() const { return std::nullopt; }
+
  private:
   Type type_;
 };
@@ -51,5 +54,12 @@ using ExpressionPtr = std::unique_ptr<const Expression>;
 
 /// Reads one column of the frame.
 ExpressionPtr make_column(std::size_t index, Type type);
+
+/// Copies the value, which is NULL or of a type that is not nested.
+ExpressionPtr make_constant(Value value, const Type& type);
+
+/// Evaluates, once, an expression that reads no column. If that fails, the expression comes back as
+/// it was, and constant() tells the two apart.
+ExpressionPtr fold(ExpressionPtr expression);
 
 }  // namespace weir::expr

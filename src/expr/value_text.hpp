@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "types/type.hpp"
+#include "types/value.hpp"
+
+namespace weir::expr {
+
+/// As CAST(value AS STRING) writes it: `1.50`, `[1, null]`, `{a=1}`, `Struct{ID=1}`. BYTES are Base64.
+void append_text(std::string& out, Value value, const Type& type);
+
+/// For messages: printable and short, and in quotes if it is text.
+std::string describe(Value value, const Type& type);
+
+}  // namespace weir::expr
