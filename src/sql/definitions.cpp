@@ -136,7 +136,7 @@ CreateStream create_stream(Cursor& cursor) {
   if (cursor.accept("WITH")) stream.properties = properties(cursor);
 
   const Span as = cursor.peek().span;
-  if (!has_list && stream.properties.empty() && cursor.at("SELECT")) cursor.fail("AS", stream_form);
+  if (!has_list && cursor.at("SELECT")) cursor.fail("AS", stream_form);
   if (!cursor.accept("AS")) return stream;
   if (has_list) {
     throw ScriptError(as, "a stream cannot have both a column list and a query",

@@ -32,11 +32,14 @@ class Reader {
   std::int64_t date() {
     const int year = number(4, 9999);
     const int month = accept('-') ? number(2, 12) : 1;
-    const int day = accept('-') ? number(2, 31) : 1;
+    had_day_ = accept('-');
+    const int day = had_day_ ? number(2, 31) : 1;
     const absl::CivilDay civil(year, month, day);  // carries 30 February into March
     if (civil.month() != month || civil.day() != day) valid_ = false;
     return civil - epoch;
   }
+
+  [[nodiscard]] bool had_day() const { return had_day_; }
 
   /// Milliseconds of the day. All but the hour may be missing.
   std::int64_t time() {
@@ -85,6 +88,7 @@ class Reader {
 
   std::string_view rest_;
   bool valid_ = true;
+  bool had_day_ = false;
 };
 
 void append_hour_and_minute(std::string& out, std::int64_t millis_of_day) {
@@ -95,10 +99,9 @@ void append_hour_and_minute(std::string& out, std::int64_t millis_of_day) {
 }  // namespace
 
 std::optional<std::int64_t> parse_timestamp(std::string_view text) {
-  constexpr std::size_t full_date = std::string_view("2026-01-31").size();
   Reader reader(text);
   std::int64_t millis = reader.date() * millis_per_day;
-  if (text.size() > full_date && text[full_date - 3] == '-' && (reader.accept('T') || reader.accept(' '))) {
+  if (reader.had_day() && (reader.accept('T') || reader.accept(' '))) {
     millis += reader.time();
     millis -= reader.offset();
   }

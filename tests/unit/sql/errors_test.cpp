@@ -1,0 +1,219 @@
+#include <gtest/gtest.h>
+
+#include <random>
+#include <string>
+#include <vector>
+
+#include "base/limits.hpp"
+#include "sql/parser.hpp"
+
+namespace weir::sql {
+namespace {
+
+std::optional<ScriptError> error_of(std::string_view script) {
+  try {
+    parse_script(script);
+    return std::nullopt;
+  } catch (const ScriptError& error) {
+    return error;
+  }
+}
+
+struct Mistake {
+  std::string script;  ///< The error's span is between ~ marks.
+  std::string message;
+  std::string hint;  ///< A part of it.
+};
+
+void expect_errors(const std::vector<Mistake>& mistakes) {
+  for (const Mistake& mistake : mistakes) {
+    SCOPED_TRACE(mistake.script);
+    std::string script = mistake.script;
+    std::erase(script, '~');
+    const std::optional<ScriptError> error = error_of(script);
+    ASSERT_TRUE(error);
+    EXPECT_EQ(script.insert(error->span().end, "~").insert(error->span().begin, "~"), mistake.script);
+    EXPECT_EQ(error->what(), mistake.message);
+    EXPECT_TRUE(error->hint().contains(mistake.hint)) << error->hint();
+  }
+}
+
+TEST(ParserErrors, Characters) {
+  expect_errors({
+      {"SELECT ~'abc FROM s;~\nSELECT 1", "this string is never closed", "end it with '"},
+      {"SELECT ~`a~", "this quoted name is never closed", "end it with `"},
+      {"SELECT ~/*~/ a", "this comment is never closed", "*/"},
+      {"SELECT ~\u2018~a\u2019", "unexpected \"\u2018\"", "curly quote"},
+      {"SELECT~\u00A0~a", "unexpected \"\u00A0\"", "no-break space"},
+      {"SELECT a ~==~ 1", R"(unexpected "==")", "a single ="},
+      {"SELECT a ~&&~ b", R"(unexpected "&&")", "AND"},
+      {"~#~ note", R"(unexpected "#")", "--"},
+      {"SELECT ~\x1b~", R"(unexpected "\u001b")", "backticks"},
+      {"SELECT 'caf~\xE9~'", "byte 0xE9 is not UTF-8", "save the script as UTF-8"},
+      {R"(SELECT ~""~)", "a name cannot be empty", "single quotes"},
+  });
+}
+
+TEST(ParserErrors, Misspellings) {
+  expect_errors({
+      {"~SELCT~ a FROM s", R"(expected a statement, found "SELCT")", R"(did you mean "SELECT"?)"},
+      {"CREATE ~straem~ s", R"(expected STREAM, found "straem")", R"("STREAM"?)"},
+      {"SELECT a ~FORM~ s", R"(expected "," or FROM, found "FORM")", R"("FROM"?)"},
+      {"SELECT * ~FORM~ s", R"(expected "," or FROM, found "FORM")", R"("FROM"?)"},
+      {"SELECT a FROM s ~WHER~ a > 1", R"(expected the end of the statement, found "WHER")", R"("WHERE"?)"},
+      {"SELECT a FROM s WHERE a ~ADN~ b", R"(expected the end of the statement, found "ADN")", R"("AND"?)"},
+      {"SELECT a FROM s EMIT ~CHANGE~", R"(expected CHANGES, found "CHANGE")", R"("CHANGES"?)"},
+      {"CREATE STREAM s (a INT) ~WIHT~ (b=1)", R"(expected the end of the statement, found "WIHT")",
+       R"("WITH"?)"},
+      {"CREATE STREAM s (a ~STIRNG~)", R"(expected a type, found "STIRNG")", R"("STRING"?)"},
+      {"CREATE STREAM s (a ~float~)", R"(expected a type, found "float")", "write DOUBLE"},
+  });
+}
+
+TEST(ParserErrors, Punctuation) {
+  expect_errors({
+      {"SELECT a FROM s\n~SELECT~ b FROM s", R"(expected ";", found "SELECT")", "semicolon"},
+      {"SELECT a FROM s\n~PRINT~ t", R"(expected ";", found "PRINT")", "semicolon"},
+      {"SELECT a b ~c~ FROM s", R"(expected "," or FROM, found "c")", "comma"},
+      {"SELECT a~,~ FROM s", R"(expected another item after the comma, found "FROM")", "trailing comma"},
+      {"CREATE STREAM s (a INT~,~)", R"x(expected another item after the comma, found ")")x",
+       "trailing comma"},
+      {"CREATE STREAM s (a INT ~b~ INT)", R"x(expected "," or ")", found "b")x", "comma between columns"},
+      {"CREATE STREAM s (a INT ~WITH~ (b=1)", R"x(expected "," or ")", found "WITH")x", "end the list"},
+      {R"(CREATE STREAM s WITH (a=~"json"~))", R"(expected a value, found the name "json")",
+       "single quotes: 'json'"},
+      {"CREATE STREAM s WITH (a=~json~)", R"(expected a value, found "json")", "single quotes: 'json'"},
+      {"CREATE STREAM my~-~stream", R"(expected the end of the name, found "-")", "backticks"},
+      {"PRINT my~-~topic", R"(expected the end of the name, found "-")", "single quotes"},
+      {"SELECT a FROM s WHERE (a~~\n\n", R"x(expected ")", found the end of the script)x", "every ("},
+      {"SELECT a FROM ~'s'~", R"(expected a stream's name, found the string "s")", "backticks"},
+  });
+}
+
+TEST(ParserErrors, Grammar) {
+  expect_errors({
+      {"SELECT a + ~FROM~ s", R"(expected an expression, found "FROM")", "reserved"},
+      {"SELECT 1 < a ~<~ 3 FROM s", "comparisons cannot be chained", "AND"},
+      {"SELECT a NOT ~NULL~", R"(expected BETWEEN, IN or LIKE, found "NULL")", "IS NOT NULL"},
+      {"SELECT s.a~.~b", "a column has at most one qualifier", "->"},
+      {"SELECT CASE WHEN a THEN b ~FROM~ s", R"(expected END, found "FROM")", "write CASE"},
+      {"SELECT CAST(a AS ~NULL~)", R"(expected a type, found "NULL")", "BOOLEAN"},
+      {"SELECT a FROM s ~ORDER~ BY a", "a stream cannot be sorted", "remove ORDER BY"},
+      {"SELECT a FROM s EMIT CHANGES ~WHERE~ a", R"(expected the end of the query, found "WHERE")",
+       "[WHERE ...] [EMIT"},
+      {"SELECT a FROM s LIMIT ~99999999999999999999~", R"("99999999999999999999" is too large)", "LIMIT 10"},
+      {"PRINT t INTERVAL ~0~", "the interval must be at least 1", "every tenth"},
+      {"CREATE STREAM s (~end~ INT)", R"(expected a column name, found "end")", "`END`"},
+      {"CREATE STREAM s (a INT (~KEY~))", R"(expected a length, found "KEY")", "without parentheses"},
+      {"CREATE STREAM s (a INT ~PRIMARY KEY~)", "a stream has no PRIMARY KEY", "write KEY"},
+      {"CREATE STREAM s (a DECIMAL~)~", R"x(expected "(", found ")")x", "DECIMAL(9, 2)"},
+      {"CREATE STREAM s (a DECIMAL(~77~, 0))", "a DECIMAL cannot have a precision of 77", "1 to 76"},
+      {"CREATE STREAM s (a DECIMAL(2, ~3~))", "the scale 3 is more than the precision 2", "DECIMAL(9, 2)"},
+      {"CREATE STREAM s (a STRUCT<b INT, ~B~ INT>)", R"(the field "B" is declared twice)", "rename"},
+      {"CREATE STREAM s (CHECK ~a~ > 0)", R"(expected "(", found "a")", "CHECK (condition)"},
+      {"CREATE STREAM s (a INT) ~AS~ SELECT", "a stream cannot have both a column list and a query",
+       "remove"},
+      {"CREATE STREAM s WITH (a=1) ~SELECT~ a FROM t", R"(expected AS, found "SELECT")", "AS SELECT"},
+  });
+}
+
+TEST(ParserErrors, WhatIsNotSupportedYetSaysSo) {
+  const std::vector<std::pair<std::string, std::string>> features = {
+      {"CREATE SOURCE ~TABLE~ t", "CREATE TABLE"},
+      {"~INSERT~ INTO s SELECT * FROM t", "INSERT"},
+      {"~SET~ 'a'='b'", "SET"},
+      {"~DEFINE~ a='b'", "DEFINE"},
+      {"SELECT ~${a}~", "a variable"},
+      {"SELECT * FROM a ~LEFT JOIN~ b", "LEFT JOIN"},
+      {"SELECT * FROM a x ~JOIN~ b", "JOIN"},
+      {"SELECT * FROM a ~WINDOW~ TUMBLING", "WINDOW"},
+      {"SELECT COUNT(*) FROM a WHERE b ~GROUP BY~ c", "GROUP BY"},
+      {"SELECT * FROM a ~PARTITION BY~ c", "PARTITION BY"},
+      {"SELECT * FROM a ~EMIT FINAL~", "EMIT FINAL"},
+      {"SELECT * FROM ~(SELECT~ 1)", "a subquery"},
+      {"CREATE STREAM s (h BYTES ~HEADERS~)", "HEADERS"},
+      {"SELECT f(a, x ~=>~ x)", "a lambda"},
+      {"SELECT f(a, ~(k, v) =>~ k)", "a lambda"},
+      {"SELECT ~ARRAY[~1]", "ARRAY[...]"},
+      {"SELECT ~STRUCT(~a := 1)", "STRUCT(...)"},
+      {"SELECT a~->*~", "->*"},
+      {"SELECT ~DATE '2026'~", "a typed literal"},
+  };
+  for (const auto& [script, feature] : features)
+    expect_errors({{script, feature + " is not supported yet", " "}});
+}
+
+std::string repeated(std::string_view text, std::size_t times) {
+  std::string out;
+  for (; times > 0; --times) out += text;
+  return out;
+}
+
+TEST(ParserLimits, EveryKindOfNestingIsBounded) {
+  struct Nesting {
+    std::string lead, before, core, after, tail;
+  };
+  const std::vector<Nesting> nestings = {{"", "(", "a", ")"},
+                                         {"", "NOT ", "a"},
+                                         {"", "- ", "a"},
+                                         {"", "", "a", "+a"},
+                                         {"", "", "a", "->b"},
+                                         {"", "", "a", "[1]"},
+                                         {"", "a[", "1", "]"},
+                                         {"", "f(", "a", ")"},
+                                         {"", "a IN (", "a", ")"},
+                                         {"", "CASE WHEN a THEN ", "a", " END"},
+                                         {"", "CAST(", "a", " AS INT)"},
+                                         {"", "(", "a", " OR a)"},
+                                         {"CAST(a AS ", "ARRAY<", "INT", ">", ")"},
+                                         {"CAST(a AS ", "STRUCT<a ", "INT", ">", ")"}};
+  for (const Nesting& nesting : nestings) {
+    const auto script = [&](std::size_t depth) {
+      return "SELECT " + nesting.lead + repeated(nesting.before, depth) + nesting.core +
+             repeated(nesting.after, depth) + nesting.tail + " FROM s";
+    };
+    SCOPED_TRACE(script(2));
+    EXPECT_FALSE(error_of(script(limits::sql_depth - 2)));
+    for (const std::size_t depth : {limits::sql_depth, std::size_t{20'000}}) {
+      EXPECT_STREQ(error_of(script(depth)).value().what(), "this is nested more than 200 levels deep");
+    }
+  }
+}
+
+TEST(ParserLimits, LongListsAreFlatAndTheScriptIsBounded) {
+  EXPECT_EQ(parse_expression("a" + repeated(" OR a", 1000)).operands.size(), 1001);
+  EXPECT_STREQ(error_of(std::string(limits::script_bytes + 1, ' ')).value().what(),
+               "the script is larger than 4 MiB");
+}
+
+TEST(ParserErrors, ADamagedScriptParsesOrGetsAScriptErrorWithAHint) {
+  const std::string original =
+      "CREATE STREAM s (a DECIMAL(9,2) KEY, `b` MAP<STRING,STRUCT<c INT>> NOT NULL, CONSTRAINT x CHECK "
+      "(a>-1.5e3)) "
+      "WITH (t='caf\u00e9');/*c*/SELECT s.*, CASE a WHEN 1 THEN f(b['k']->c) ELSE CAST(a AS INT) END d FROM "
+      "s "
+      "WHERE NOT a BETWEEN 1 AND 2 OR a IN (1,2) AND \"e\" LIKE 'x' ESCAPE '!' LIMIT 1; --c\nPRINT t FROM "
+      "BEGINNING";
+  ASSERT_FALSE(error_of(original));
+  std::mt19937 random(2);
+  for (int round = 0; round < 1000; ++round) {
+    std::string script = original;
+    const auto place = [&] { return random() % (script.size() + 1); };
+    for (auto edits = 1 + random() % 3; edits > 0; --edits) {
+      const std::size_t at = place();
+      switch (random() % 4) {
+        case 0: script.erase(at, random() % 12); break;
+        case 1: script.insert(at, original.substr(random() % original.size(), 8)); break;
+        case 2: script.insert(at, 1, static_cast<char>(random() % 140)); break;
+        default: script.resize(at); break;
+      }
+    }
+    if (const std::optional<ScriptError> error = error_of(script)) {
+      ASSERT_TRUE(error->span().begin <= error->span().end && error->span().end <= script.size()) << script;
+      ASSERT_FALSE(error->hint().empty()) << script;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace weir::sql
