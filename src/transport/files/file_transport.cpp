@@ -75,7 +75,6 @@ int worker_count(const runtime::Topology& topology, const runtime::Run& run) {
 std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, Outputs& outputs,
                                     runtime::Run& run) {
   const bool is_live = !inputs.can_be_read_again();
-  runtime::Tally unpublished;
   std::optional<std::string> failure;
   bool satisfied = run.console().satisfied();
 
@@ -83,11 +82,7 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
     outputs.write(out.records);
     if (is_live || !out.console.empty()) outputs.flush();
     if (!out.console.empty()) run.console().show(out.console);
-    if (is_live) {
-      run.count(out.tally);
-    } else {
-      unpublished.add(out.tally);
-    }
+    run.count(out.tally);  // also for staged files, since the progress bar shows these counts
     failure = out.failure;
     satisfied = run.console().satisfied();
     return !failure && !satisfied;
@@ -98,7 +93,6 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
   if (inputs.interrupted() && !is_live && !failure && !satisfied)
     throw RunError("stopped before the end of the input");
   outputs.finish();
-  run.count(unpublished);
   return failure;
 }
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "transport/files/splitter.hpp"
@@ -118,9 +117,7 @@ class JsonSplitter final : public Splitter {
   }
 
   void begin_record() {
-    if (in_array_ && after_ == After::record && !std::exchange(warned_of_comma_, true)) {
-      log::warn(fmt::format("{}, line {}: a comma is missing before this record; reading on", name_, line_));
-    }
+    lacks_comma_ = in_array_ && after_ == After::record;
     start_ = at_;
     start_line_ = line_;
     start_lead_ = lead_;
@@ -249,7 +246,7 @@ class JsonSplitter final : public Splitter {
     if (const std::uint64_t size = std::exchange(skipped_, 0) + text.size(); size > max_row_bytes_) {
       rows_->push_back({.line = start_line_, .flaw = Flaw::too_large, .skipped_bytes = size});
     } else {
-      rows_->push_back({.text = text, .line = start_line_, .flaw = flaw});
+      rows_->push_back({.text = text, .line = start_line_, .flaw = flaw, .lacks_comma = lacks_comma_});
     }
     phase_ = Phase::between;
     after_ = After::record;
@@ -302,12 +299,12 @@ class JsonSplitter final : public Splitter {
   std::int64_t comma_line_ = 0;
   std::optional<std::size_t> margin_;
   std::size_t rescanned_until_ = 0;
-  bool warned_of_comma_ = false;
 
   // The record in hand.
   std::size_t start_ = 0;
   std::int64_t start_line_ = 0;
   Lead start_lead_ = Lead::nothing;
+  bool lacks_comma_ = false;
   char first_byte_ = '\0';
   std::uint64_t skipped_ = 0;
   ValueScanner scanner_;

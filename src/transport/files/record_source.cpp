@@ -67,10 +67,6 @@ class RecordSource final : public Source {
       return skipped_topic(line.record.topic).add(number);
     }
     std::int64_t& next_offset = next_offsets_[{*topic, line.record.partition}];
-    if (next_offsets_.size() > max_replay_partitions) {
-      throw RunError(fmt::format("{}, line {}: the file has more than the limit of {}", file_.name(), number,
-                                 count_of(max_replay_partitions, "partition")));
-    }
     line.record.offset = line.offset.value_or(next_offset);
     next_offset = std::min(line.record.offset, INT64_MAX - 1) + 1;
     if (line.record.value && line.record.value->size() > limits::record_bytes) {

@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <chrono>
 
+#include "base/log.hpp"
 #include "transport/files/layout.hpp"
 #include "transport/files/source.hpp"
 #include "transport/files/text_source.hpp"
@@ -42,6 +45,10 @@ class RowSource final : public Source {
       record.offset = offset++;
       record.line = row.line;
       if (!row.text.empty()) record.value = row.text;
+      if (row.lacks_comma && !std::exchange(warned_of_comma_, true)) {
+        log::warn(fmt::format("{} line {}: a comma is missing before this record; reading on", file_.name(),
+                              row.line));
+      }
       if (row.flaw != Flaw::none) {
         batch.rejections.push_back(
             {.entry = batch.entries.size() - 1, .fault = fault_of(row, limits::record_bytes)});
@@ -57,6 +64,7 @@ class RowSource final : public Source {
   const InputFile& file_;
   RowReader reader_;
   Batch::Entry next_;
+  bool warned_of_comma_ = false;
 };
 
 }  // namespace

@@ -55,9 +55,6 @@ class Source {
 std::unique_ptr<Source> open_row_file(const InputFile& file, const runtime::Topology& topology,
                                       runtime::TopicId topic, std::atomic<std::uint64_t>& progress);
 
-/// Topics and partitions in one record file, each of which takes a task.
-inline constexpr std::size_t max_replay_partitions = 10'000;
-
 /// Skips and reports the records of topics that are not read, and of those `fed_by_rows`.
 std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::Topology& topology,
                                          std::vector<runtime::TopicId> fed_by_rows,

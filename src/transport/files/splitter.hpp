@@ -23,6 +23,7 @@ struct Row {
   std::string_view text;  ///< Empty only with a flaw.
   std::int64_t line = 0;  ///< Where it starts, from 1.
   Flaw flaw = Flaw::none;
+  bool lacks_comma = false;         ///< None stands between it and the element before.
   std::uint64_t skipped_bytes = 0;  ///< The size of a row that is too large.
 };
 

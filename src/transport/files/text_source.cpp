@@ -54,8 +54,9 @@ void refuse_foreign_formats(std::string_view start, const std::string& name) {
 /// A short first line on a pipe must not wait for a second.
 std::unique_ptr<Lookahead> with_signature(std::unique_ptr<ByteSource> bytes) {
   auto source = std::make_unique<Lookahead>(std::move(bytes));
-  while (source->held().size() < signature_bytes &&
-         (source->held().contains('\n') ? source->extend_if_flowing() : source->extend())) {
+  while (source->held().size() < signature_bytes) {
+    const bool has_line = source->held().find_first_of("\r\n") != std::string_view::npos;
+    if (!(has_line ? source->extend_if_flowing() : source->extend())) break;
   }
   return source;
 }
