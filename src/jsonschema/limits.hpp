@@ -21,8 +21,8 @@ inline constexpr std::size_t pattern_bytes = 64 * kib;
 /// What one backtracking match may remember.
 inline constexpr std::size_t backtracking_bytes = 256 * mib;
 
-/// Subschemas being applied inside one another.
-inline constexpr std::size_t validation_depth = 8 * json_depth;
+/// Subschemas being applied inside one another. So many fit an 8 MiB stack even under sanitizers.
+inline constexpr std::size_t validation_depth = 6 * json_depth;
 /// A record may take the base, plus so many steps for each value and each `bytes_per_step` of its
 /// text, up to the most.
 inline constexpr std::int64_t validation_base_steps = 1'000'000;
