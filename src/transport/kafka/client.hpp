@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "transport/kafka/diagnostics.hpp"
+#include "transport/kafka/rdkafka.hpp"
+#include "transport/kafka/settings.hpp"
+
+namespace weir::kafka {
+
+/// The group wants this member to take or give up partitions, and waits until it has.
+struct Rebalance {
+  enum class Kind : std::uint8_t { assign, revoke, lose };
+  Kind kind = Kind::assign;
+  Partitions partitions;
+};
+
+/// A librdkafka handle. Its callbacks only take notes, so that no work, and no exception, happens
+/// inside the library. Whatever was made from the handle must be destroyed before it.
+class Client {
+ public:
+  /// What the callbacks saw during calls on the polling thread.
+  struct Notes {
+    std::optional<Rebalance> rebalance;
+    /// The first record that was not delivered, or the first that was refused for good.
+    std::optional<Failure> undelivered;
+  };
+
+  /// Throws UsageError if librdkafka refuses the properties. `diagnostics` must outlive this.
+  Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& diagnostics);
+
+  [[nodiscard]] rd_kafka_t* get() const { return handle_.get(); }
+  [[nodiscard]] Notes& notes() { return notes_; }
+  /// Grows when a connection breaks or a request times out.
+  [[nodiscard]] std::uint64_t disruptions() const { return disruptions_; }
+  /// After one of these the handle is of no more use.
+  [[nodiscard]] std::optional<Failure> fatal_error() const;
+
+ private:
+  static void on_log(const rd_kafka_t* handle, int level, const char* facility, const char* message) noexcept;
+  static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self) noexcept;
+  static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self) noexcept;
+  static void on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,
+                           rd_kafka_topic_partition_list_t* list, void* self) noexcept;
+
+  Diagnostics& diagnostics_;
+  Notes notes_;
+  std::atomic<std::uint64_t> disruptions_ = 0;
+  Owned<rd_kafka_t> handle_;  // last, since its threads use the rest
+};
+
+}  // namespace weir::kafka

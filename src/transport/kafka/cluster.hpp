@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "transport/kafka/client.hpp"
+
+namespace weir::kafka {
+
+struct NewTopic {
+  std::string name;
+  int partitions = 1;
+  std::optional<int> replicas;
+  Properties config;
+};
+
+/// A place in a partition's log.
+enum class Mark : std::uint8_t {
+  start,
+  /// Where the first open transaction begins, or else the end.
+  stable_end,
+  /// The high watermark.
+  end,
+};
+
+/// By topic.
+using PartitionCounts = std::map<std::string, int>;
+
+/// Questions to the cluster about topics and the group's offsets. Each is one try, which ends within
+/// seconds. Safe to use from any thread.
+class Cluster {
+ public:
+  Cluster(const Settings& settings, Diagnostics& diagnostics)
+      : client_(RD_KAFKA_CONSUMER, settings.for_cluster(), diagnostics) {}
+
+  /// Succeeds if any broker answers.
+  [[nodiscard]] Attempt<void> ping(Millis timeout) const;
+  [[nodiscard]] Attempt<std::vector<std::string>> topic_names() const;
+  /// Leaves out the topics that do not exist.
+  [[nodiscard]] Attempt<PartitionCounts> partition_counts(const std::vector<std::string>& topics) const;
+  [[nodiscard]] Attempt<Properties> config_of(const std::string& topic) const;
+  [[nodiscard]] Attempt<void> create(const NewTopic& topic) const;
+
+  [[nodiscard]] Attempt<Offsets> offsets_at(Mark mark, const Partitions& partitions) const;
+  /// Waits for transactions that hold offsets to end. Leaves out the partitions that have none.
+  [[nodiscard]] Attempt<Offsets> committed(const Partitions& partitions) const;
+
+  /// Empties the client's queue of error events. To be called now and then.
+  void serve_events() const { rd_kafka_poll(client_.get(), 0); }
+
+ private:
+  Client client_;
+};
+
+}  // namespace weir::kafka

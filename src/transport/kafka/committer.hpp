@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/output.hpp"
+#include "transport/kafka/offsets.hpp"
+
+namespace weir::kafka {
+
+enum class Outcome : std::uint8_t {
+  committed,
+  failed,
+  /// The request left and no answer came. Only the group's offsets can tell.
+  unknown,
+};
+
+/// Publishes output together with the offsets of the input that caused it. Every call ends in bounded
+/// time, and throws RunError at a refusal that waiting will not cure.
+class Committer {
+ public:
+  Committer() = default;
+  Committer(const Committer&) = delete;
+  Committer& operator=(const Committer&) = delete;
+  Committer(Committer&&) = delete;
+  Committer& operator=(Committer&&) = delete;
+  virtual ~Committer() = default;
+
+  /// Must succeed at first, and again after any failure, before anything is sent. Once it has,
+  /// no earlier commit is still undecided.
+  [[nodiscard]] virtual bool prepare() = 0;
+  /// Copies the records. If it fails, everything since the last commit has been given up.
+  [[nodiscard]] virtual bool send(std::span<const runtime::OutputRecord> records) = 0;
+  [[nodiscard]] virtual Outcome commit(const Offsets& offsets) = 0;
+  /// Gives up everything since the last commit.
+  virtual void abort() = 0;
+};
+
+}  // namespace weir::kafka

@@ -1,0 +1,222 @@
+#include "transport/kafka/committers.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <thread>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace weir::kafka {
+namespace {
+
+std::unexpected<Failure> not_a_member() {
+  return failed(RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST, "this worker has lost its place in the group");
+}
+
+/// What both guarantees have: a producer that is replaced after trouble.
+class ProducingCommitter : public Committer {
+ public:
+  ProducingCommitter(ProducerPlan plan, std::optional<Consumer>& consumer, Diagnostics& diagnostics)
+      : plan_(std::move(plan)), consumer_(consumer), diagnostics_(diagnostics) {}
+
+ protected:
+  Consumer& consumer() { return *consumer_; }
+  Diagnostics& diagnostics() { return diagnostics_; }
+
+  Producer& producer() {
+    if (!producer_) producer_.emplace(plan_, diagnostics_);
+    return *producer_;
+  }
+  void discard_producer() { producer_.reset(); }
+
+  /// Throws if the work would only fail again.
+  void report(const Failure& failure) {
+    if (failure.is_permanent()) {
+      throw RunError(fmt::format("Kafka refuses weir's output: {}", printable(failure.text)),
+                     "nothing is lost: remove the cause and start weir again");
+    }
+    // A rebalance moves the generation on in the background, so this one is routine.
+    if (failure.code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION) return;
+    diagnostics_.warn("commit", fmt::format("a commit did not complete, going back to the committed offsets: {}",
+                                            failure.text));
+  }
+
+ private:
+  ProducerPlan plan_;
+  std::optional<Consumer>& consumer_;
+  Diagnostics& diagnostics_;
+  std::optional<Producer> producer_;
+};
+
+/// Output and offsets in one Kafka transaction.
+class ExactlyOnce final : public ProducingCommitter {
+ public:
+  using ProducingCommitter::ProducingCommitter;
+
+  bool prepare() override {
+    if (state_ != State::uninitialised) return true;
+    // This ends, one way or the other, any transaction of an earlier producer with our id.
+    const Owned<rd_kafka_error_t> error(rd_kafka_init_transactions(handle(), as_int(timing::request)));
+    if (!error) {
+      state_ = State::idle;
+      return true;
+    }
+    const Failure failure = producer().cause_of(Failure::of(*error));
+    if (failure.is_permanent()) {
+      throw RunError(fmt::format("cannot use transactions: {}", printable(failure.text)),
+                     "--guarantee at-least-once needs none");
+    }
+    diagnostics().warn("prepare", fmt::format("waiting for the transaction coordinator: {}", failure.text));
+    if (rd_kafka_error_is_retriable(error.get()) == 0) start_over();
+    return false;
+  }
+
+  bool send(std::span<const runtime::OutputRecord> records) override {
+    Attempt<void> sent = begin();
+    if (sent) sent = producer().send(records);
+    if (!sent) give_up(sent.error());
+    return sent.has_value();
+  }
+
+  Outcome commit(const Offsets& offsets) override {
+    const Deadline deadline(timing::commit);
+    Attempt<void> ready = begin();
+    // Offsets in an open transaction hold up whoever takes the partitions over, so they go in last.
+    if (ready) ready = producer().flush(deadline.left());
+    if (ready) ready = send_offsets(offsets, deadline);
+    if (!ready) {
+      give_up(ready.error());
+      return Outcome::failed;
+    }
+    const Attempt<void> ended = end(rd_kafka_commit_transaction, deadline);
+    if (ended) return Outcome::committed;
+    report(ended.error());
+    return Outcome::unknown;
+  }
+
+  void abort() override {
+    if (state_ == State::in_transaction) static_cast<void>(end(rd_kafka_abort_transaction, Deadline(timing::request)));
+  }
+
+ private:
+  enum class State : std::uint8_t { uninitialised, idle, in_transaction };
+
+  rd_kafka_t* handle() { return producer().client().get(); }
+
+  void start_over() {
+    discard_producer();
+    state_ = State::uninitialised;
+  }
+
+  void give_up(const Failure& failure) {
+    if (state_ == State::uninitialised) return;
+    const Failure cause = producer().cause_of(failure);
+    if (state_ == State::in_transaction) {
+      abort();
+    } else {
+      start_over();
+    }
+    report(cause);
+  }
+
+  /// Repeats a call while librdkafka says that this resumes it.
+  Attempt<void> call(const Deadline& deadline, const std::function<rd_kafka_error_t*(int timeout)>& function) {
+    while (true) {
+      const Owned<rd_kafka_error_t> error(function(std::max(1, as_int(deadline.left()))));
+      if (!error) return {};
+      if (rd_kafka_error_is_retriable(error.get()) == 0 || deadline.passed()) {
+        return std::unexpected(producer().cause_of(Failure::of(*error)));
+      }
+      retried_ = true;
+      std::this_thread::sleep_for(timing::first_backoff);
+    }
+  }
+
+  Attempt<void> begin() {
+    if (state_ == State::in_transaction) return {};
+    if (!prepare()) return failed(RD_KAFKA_RESP_ERR__WAIT_COORD);
+    if (const Owned<rd_kafka_error_t> error{rd_kafka_begin_transaction(handle())}) {
+      return std::unexpected(Failure::of(*error));
+    }
+    state_ = State::in_transaction;
+    return {};
+  }
+
+  Attempt<void> send_offsets(const Offsets& offsets, const Deadline& deadline) {
+    const auto membership = consumer().membership();
+    if (!membership) return not_a_member();
+    const PartitionList list = to_list(offsets);
+    return call(deadline, [&](int timeout) {
+      return rd_kafka_send_offsets_to_transaction(handle(), list.get(), membership.get(), timeout);
+    });
+  }
+
+  /// Commits or aborts. If the request may have been sent twice, a copy could still be on its way and
+  /// end the next transaction; a new producer has a new epoch, which fences the copy.
+  Attempt<void> end(rd_kafka_error_t* (*function)(rd_kafka_t*, int), const Deadline& deadline) {
+    const std::uint64_t disruptions = producer().client().disruptions();
+    retried_ = false;
+    Attempt<void> ended = call(deadline, [&](int timeout) { return function(handle(), timeout); });
+    if (ended && !retried_ && producer().client().disruptions() == disruptions) {
+      state_ = State::idle;
+      producer().client().notes().undelivered.reset();
+    } else {
+      start_over();
+    }
+    return ended;
+  }
+
+  State state_ = State::uninitialised;
+  bool retried_ = false;
+};
+
+/// Output first, and the offsets once the brokers have all of it.
+class AtLeastOnce final : public ProducingCommitter {
+ public:
+  using ProducingCommitter::ProducingCommitter;
+
+  bool prepare() override {
+    producer();
+    return true;
+  }
+
+  bool send(std::span<const runtime::OutputRecord> records) override { return succeeded(producer().send(records)); }
+
+  Outcome commit(const Offsets& offsets) override {
+    const Deadline deadline(timing::commit);
+    Attempt<void> ready = producer().flush(deadline.left());
+    if (ready && !consumer().membership()) ready = not_a_member();
+    if (!succeeded(ready)) return Outcome::failed;
+    const Attempt<void> committed = consumer().commit(offsets, deadline.left());
+    if (committed) return Outcome::committed;
+    report(committed.error());
+    return Outcome::unknown;
+  }
+
+  /// What was delivered stays, and will be written again.
+  void abort() override { discard_producer(); }
+
+ private:
+  bool succeeded(const Attempt<void>& attempt) {
+    if (attempt) return true;
+    const Failure cause = producer().cause_of(attempt.error());
+    abort();
+    report(cause);
+    return false;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Committer> make_committer(Guarantee guarantee, ProducerPlan plan,
+                                          std::optional<Consumer>& consumer, Diagnostics& diagnostics) {
+  if (guarantee == Guarantee::at_least_once) {
+    return std::make_unique<AtLeastOnce>(std::move(plan), consumer, diagnostics);
+  }
+  return std::make_unique<ExactlyOnce>(std::move(plan), consumer, diagnostics);
+}
+
+}  // namespace weir::kafka

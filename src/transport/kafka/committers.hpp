@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "transport/kafka/committer.hpp"
+#include "transport/kafka/consumer.hpp"
+#include "transport/kafka/producer.hpp"
+
+namespace weir::kafka {
+
+/// A committer for the offsets of whichever consumer `consumer` holds at the time. That and
+/// `diagnostics` must outlive it.
+std::unique_ptr<Committer> make_committer(Guarantee guarantee, ProducerPlan plan,
+                                          std::optional<Consumer>& consumer, Diagnostics& diagnostics);
+
+}  // namespace weir::kafka

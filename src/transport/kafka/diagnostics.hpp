@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "transport/kafka/settings.hpp"
+#include "transport/kafka/timing.hpp"
+
+namespace weir::kafka {
+
+/// The log of all clients of a run. Each of them meets an outage many times a second, and this
+/// keeps it to a few lines, without secrets. Safe to use from any thread.
+class Diagnostics {
+ public:
+  /// `settings` must outlive this.
+  explicit Diagnostics(const Settings& settings) : settings_(settings) {}
+
+  /// Logs unless a line of the same kind was logged in the last timing::repeat_warning.
+  void warn(std::string_view kind, std::string_view message);
+  /// Takes a line of librdkafka's own log.
+  void relay(int level, std::string_view facility, std::string_view message);
+
+  /// Until this is called broken connections are only remembered, for start-up's error message.
+  void started();
+  /// Why a connection last broke or could not be made; empty if none did.
+  [[nodiscard]] std::string connection_trouble() const;
+  [[nodiscard]] std::string redact(std::string_view text) const { return settings_.redact(text); }
+
+ private:
+  const Settings& settings_;
+  mutable std::mutex mutex_;
+  bool started_ = false;
+  std::string connection_trouble_;
+  std::map<std::string, Clock::time_point, std::less<>> quiet_until_;
+};
+
+/// What to do about a connection that failed with this message of librdkafka's.
+std::string connection_hint(std::string_view trouble);
+
+}  // namespace weir::kafka

@@ -1,0 +1,140 @@
+#include "transport/kafka/finish_line.hpp"
+
+#include <algorithm>
+
+namespace weir::kafka {
+namespace {
+
+using runtime::TopicId;
+
+/// Whether `offsets` has every partition of `marks`, at its mark or beyond.
+bool covers(const Offsets& offsets, const Offsets& marks) {
+  return std::ranges::all_of(marks, [&](const auto& mark) {
+    const auto found = offsets.find(mark.first);
+    return found != offsets.end() && found->second.offset >= mark.second.offset;
+  });
+}
+
+}  // namespace
+
+FinishLine::FinishLine(const runtime::Topology& topology, const std::vector<int>& partitions,
+                       const Cluster& cluster, runtime::Progress& progress)
+    : topology_(topology), cluster_(cluster), progress_(progress), legs_(topology.topics.size()) {
+  for (TopicId id = 0; id < legs_.size(); ++id) {
+    const runtime::Topic& topic = topology.topics[id];
+    legs_[id].done = !topic.is_read;
+    if (!topic.is_read) continue;
+    for (int number = 0; number < partitions[id]; ++number) legs_[id].partitions.push_back({topic.name, number});
+  }
+}
+
+Attempt<void> FinishLine::draw() {
+  std::vector<TopicId> inputs;
+  for (TopicId id = 0; id < legs_.size(); ++id) {
+    if (topology_.topics[id].is_input()) inputs.push_back(id);
+  }
+  return fix_ends(inputs);
+}
+
+Attempt<void> FinishLine::measure() {
+  std::uint64_t total = 0;
+  for (TopicId id = 0; id < legs_.size(); ++id) {
+    if (!topology_.topics[id].is_input()) continue;
+    const Leg& leg = legs_[id];
+    Attempt<Offsets> starts = cluster_.offsets_at(Mark::start, leg.partitions);
+    Attempt<Offsets> from = starts ? cluster_.committed(leg.partitions) : starts;
+    if (!from) return std::unexpected(from.error());
+    from->merge(*starts);
+    for (const auto& [partition, end] : *leg.goal) {
+      const std::int64_t first = std::min(from->at(partition).offset, end.offset);
+      uncounted_[partition] = {first, end.offset};
+      total += static_cast<std::uint64_t>(end.offset - first);
+    }
+  }
+  progress_.total = total;
+  measured_ = true;
+  return {};
+}
+
+Attempt<void> FinishLine::fix_ends(const std::vector<TopicId>& topics) {
+  Partitions partitions;
+  for (const TopicId id : topics) {
+    partitions.insert(partitions.end(), legs_[id].partitions.begin(), legs_[id].partitions.end());
+  }
+  // On a growing topic, two processes that each look once could each see the later end of a partition
+  // that the other owns, and wait for one another for ever. With the goals read before the limits,
+  // one process's limits always cover the other's goals.
+  const Attempt<Offsets> goals = cluster_.offsets_at(Mark::end, partitions);
+  if (!goals) return std::unexpected(goals.error());
+  const Attempt<Offsets> limits = cluster_.offsets_at(Mark::end, partitions);
+  if (!limits) return std::unexpected(limits.error());
+
+  for (const TopicId id : topics) {
+    Offsets& goal = legs_[id].goal.emplace();
+    for (const Partition& partition : legs_[id].partitions) goal[partition] = goals->at(partition);
+  }
+  const std::scoped_lock lock(mutex_);
+  limits_.insert(limits->begin(), limits->end());
+  return {};
+}
+
+Attempt<void> FinishLine::fix_end_once_settled(TopicId topic) {
+  Leg& leg = legs_[topic];
+  if (!leg.settling) leg.settling.emplace(timing::request);
+  if (!leg.settling->passed()) {
+    // The records are all there, but an end that is fixed before their markers leaves a lag of one.
+    const Attempt<Offsets> ends = cluster_.offsets_at(Mark::end, leg.partitions);
+    const Attempt<Offsets> stable = ends ? cluster_.offsets_at(Mark::stable_end, leg.partitions) : ends;
+    if (!stable) return std::unexpected(stable.error());
+    if (!covers(*stable, *ends)) return {};
+  }
+  return fix_ends({topic});
+}
+
+Attempt<void> FinishLine::check(Leg& leg) {
+  const Attempt<Offsets> committed = cluster_.committed(leg.partitions);
+  if (!committed) return std::unexpected(committed.error());
+  report_progress(*committed);
+  if (!covers(*committed, *leg.goal)) return {};
+  // Offsets beyond the end were committed for an earlier topic of this name. Their owner deals with them.
+  const Attempt<Offsets> ends = cluster_.offsets_at(Mark::end, leg.partitions);
+  if (!ends) return std::unexpected(ends.error());
+  leg.done = covers(*ends, *committed);
+  return {};
+}
+
+Attempt<bool> FinishLine::reached() {
+  if (!measured_) {
+    if (const Attempt<void> measured = measure(); !measured) return std::unexpected(measured.error());
+  }
+  const auto is_done = [&](TopicId id) { return legs_[id].done; };
+  for (TopicId id = 0; id < legs_.size(); ++id) {
+    Leg& leg = legs_[id];
+    if (leg.done || !std::ranges::all_of(topology_.topics[id].upstream, is_done)) continue;
+    Attempt<void> step = leg.goal ? Attempt<void>() : fix_end_once_settled(id);
+    if (step && leg.goal) step = check(leg);
+    if (!step) return std::unexpected(step.error());
+  }
+  return std::ranges::all_of(legs_, &Leg::done);
+}
+
+void FinishLine::report_progress(const Offsets& committed) {
+  for (const auto& [partition, position] : committed) {
+    const auto found = uncounted_.find(partition);
+    if (found == uncounted_.end()) continue;
+    auto& [from, to] = found->second;
+    const std::int64_t now = std::clamp(position.offset, from, to);
+    progress_.done += static_cast<std::uint64_t>(now - from);
+    from = now;
+  }
+}
+
+std::int64_t FinishLine::limit(const Partition& partition) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = limits_.find(partition);
+  if (found != limits_.end()) return found->second.offset;
+  // A partition that was added since the end was fixed has nothing to be read.
+  return limits_.contains({partition.topic, 0}) ? 0 : no_limit;
+}
+
+}  // namespace weir::kafka

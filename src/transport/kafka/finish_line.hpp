@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/run.hpp"
+#include "runtime/topology.hpp"
+#include "transport/kafka/cluster.hpp"
+
+namespace weir::kafka {
+
+/// Where a run with --until-end stops, and whether the whole group is there.
+///
+/// An input's end is fixed at start. That of a topic which the script feeds is fixed once everything
+/// upstream of it is done.
+class FinishLine {
+ public:
+  static constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
+
+  /// `partitions` is by TopicId. All must outlive this.
+  FinishLine(const runtime::Topology& topology, const std::vector<int>& partitions, const Cluster& cluster,
+             runtime::Progress& progress);
+
+  /// Fixes the inputs' ends. It must succeed before any record is read.
+  [[nodiscard]] Attempt<void> draw();
+  /// Looks at the group's offsets and updates the progress.
+  [[nodiscard]] Attempt<bool> reached();
+
+  /// The first offset that is not to be read. Safe to call from any thread.
+  [[nodiscard]] std::int64_t limit(const Partition& partition) const;
+
+ private:
+  struct Leg {
+    Partitions partitions;  ///< None unless the topic is read.
+    /// What the group must commit.
+    std::optional<Offsets> goal;
+    bool done = false;
+    /// Until when to wait for the markers of the last transactions upstream.
+    std::optional<Deadline> settling;
+  };
+
+  [[nodiscard]] Attempt<void> fix_ends(const std::vector<runtime::TopicId>& topics);
+  [[nodiscard]] Attempt<void> fix_end_once_settled(runtime::TopicId topic);
+  [[nodiscard]] Attempt<void> check(Leg& leg);
+  /// Sets the total of the progress. It cannot be part of draw(): a predecessor's open transaction may
+  /// hide the group's offsets until a worker has aborted it.
+  [[nodiscard]] Attempt<void> measure();
+  void report_progress(const Offsets& committed);
+
+  const runtime::Topology& topology_;
+  const Cluster& cluster_;
+  runtime::Progress& progress_;
+  std::vector<Leg> legs_;  // by TopicId
+  /// For each input partition, the offsets that progress has not yet counted.
+  std::map<Partition, std::pair<std::int64_t, std::int64_t>> uncounted_;
+  bool measured_ = false;
+  mutable std::mutex mutex_;
+  Offsets limits_;
+};
+
+}  // namespace weir::kafka

@@ -1,0 +1,108 @@
+#include "transport/kafka/producer.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace weir::kafka {
+namespace {
+
+/// librdkafka tells null from empty by the pointer, and an empty view may have none.
+const char* address_of(const Bytes& bytes) {
+  if (!bytes) return nullptr;
+  return bytes->empty() ? "" : bytes->data();
+}
+
+std::size_t size_of(const Bytes& bytes) { return bytes ? bytes->size() : 0; }
+
+/// To librdkafka 0 means the present time, so the epoch itself cannot be written. The next
+/// millisecond is the nearest that can.
+std::int64_t timestamp_of(const runtime::OutputRecord& record) {
+  if (!record.timestamp) return 0;
+  return *record.timestamp == 0 ? 1 : *record.timestamp;
+}
+
+Owned<rd_kafka_headers_t> copy_headers(std::span<const Header> headers) {
+  if (headers.empty()) return nullptr;
+  Owned<rd_kafka_headers_t> copy(rd_kafka_headers_new(headers.size()));
+  for (const Header& header : headers) {
+    rd_kafka_header_add(copy.get(), address_of(header.name), std::ssize(header.name), address_of(header.value),
+                        static_cast<ssize_t>(size_of(header.value)));
+  }
+  return copy;
+}
+
+}  // namespace
+
+Producer::Producer(const ProducerPlan& plan, Diagnostics& diagnostics)
+    : plan_(plan), client_(RD_KAFKA_PRODUCER, plan.properties, diagnostics) {
+  for (const runtime::Topic& topic : plan.topics) {
+    Owned<rd_kafka_topic_t>& handle = topics_.emplace_back();
+    if (!topic.is_written()) continue;
+    handle.reset(rd_kafka_topic_new(client_.get(), topic.name.c_str(), nullptr));
+    if (handle) continue;
+    throw RunError(
+        fmt::format("cannot write to topic {}: {}", quote(topic.name), rd_kafka_err2str(rd_kafka_last_error())));
+  }
+}
+
+Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
+  // Keys are left to the murmur2 partitioner.
+  const std::int32_t partition =
+      record.key ? RD_KAFKA_PARTITION_UA : record.source_partition % plan_.partitions[record.topic];
+  Owned<rd_kafka_headers_t> headers = copy_headers(record.headers);
+  const auto fields = std::to_array<rd_kafka_vu_t>({
+      {RD_KAFKA_VTYPE_RKT, {.rkt = topics_[record.topic].get()}},
+      {RD_KAFKA_VTYPE_PARTITION, {.i32 = partition}},
+      {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
+      {RD_KAFKA_VTYPE_KEY, {.mem = {const_cast<char*>(address_of(record.key)), size_of(record.key)}}},
+      {RD_KAFKA_VTYPE_VALUE, {.mem = {const_cast<char*>(address_of(record.value)), size_of(record.value)}}},
+      {RD_KAFKA_VTYPE_TIMESTAMP, {.i64 = timestamp_of(record)}},
+      {RD_KAFKA_VTYPE_HEADERS, {.headers = headers.get()}},
+  });
+  const Owned<rd_kafka_error_t> error(rd_kafka_produceva(client_.get(), fields.data(), fields.size()));
+  if (error) {
+    return std::unexpected(Failure{rd_kafka_error_code(error.get()),
+                                   fmt::format("cannot write to topic {}: {}", quote(plan_.topics[record.topic].name),
+                                               rd_kafka_error_string(error.get()))});
+  }
+  [[maybe_unused]] const auto* owned_by_the_message = headers.release();
+  return {};
+}
+
+Attempt<void> Producer::send(std::span<const runtime::OutputRecord> records) {
+  for (const runtime::OutputRecord& record : records) {
+    Attempt<void> queued = enqueue(record);
+    if (!queued && queued.error().code == RD_KAFKA_RESP_ERR__QUEUE_FULL) {
+      queued = flush(timing::commit);
+      if (queued) queued = enqueue(record);
+    }
+    if (!queued) return queued;
+  }
+  return check_deliveries();
+}
+
+Attempt<void> Producer::flush(Millis timeout) {
+  if (rd_kafka_flush(client_.get(), as_int(timeout)) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return failed(RD_KAFKA_RESP_ERR__TIMED_OUT, "the brokers did not acknowledge the output in time");
+  }
+  return check_deliveries();
+}
+
+Attempt<void> Producer::check_deliveries() {
+  rd_kafka_poll(client_.get(), 0);
+  if (const auto& undelivered = client_.notes().undelivered) return std::unexpected(*undelivered);
+  return {};
+}
+
+Failure Producer::cause_of(Failure failure) {
+  const Attempt<void> delivered = check_deliveries();
+  if (!delivered && delivered.error().is_permanent()) return delivered.error();
+  if (std::optional<Failure> fatal = client_.fatal_error()) return *std::move(fatal);
+  return delivered ? std::move(failure) : delivered.error();
+}
+
+}  // namespace weir::kafka

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "transport/kafka/kafka_transport.hpp"
+
+namespace weir::kafka {
+
+using Properties = std::map<std::string, std::string, std::less<>>;
+
+/// The value of a property, if it is there and is a whole number.
+std::optional<std::int64_t> find_number(const Properties& properties, std::string_view key);
+
+/// Where to start on a partition for which the group has no offset.
+enum class StartPolicy : std::uint8_t { earliest, latest, refuse };
+
+/// What the written topics accept, in bytes of one record batch.
+struct BatchLimits {
+  std::size_t smallest = 0;
+  std::size_t largest = 0;
+};
+
+/// The configuration of each librdkafka client: weir's defaults, then the user's settings, then
+/// those on which the guarantee rests.
+class Settings {
+ public:
+  /// Reads and checks the user's settings. Throws UsageError, which never holds a secret.
+  explicit Settings(const Options& options);
+
+  /// For the client that looks at topics and offsets. It never joins the group.
+  [[nodiscard]] Properties for_cluster() const;
+  /// `member` names one worker of one process, across restarts.
+  [[nodiscard]] Properties for_consumer(std::string_view member) const;
+  [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits limits) const;
+
+  [[nodiscard]] StartPolicy start_policy() const;
+  /// `text` without the user's passwords and keys.
+  [[nodiscard]] std::string redact(std::string_view text) const;
+
+ private:
+  /// `origin` says where the line was written.
+  void add(std::string_view line, std::string_view origin);
+  [[nodiscard]] Properties over(Properties defaults) const;
+
+  std::string brokers_;
+  std::string group_;
+  Guarantee guarantee_;
+  Properties user_;
+};
+
+}  // namespace weir::kafka

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+namespace weir::kafka {
+
+using Clock = std::chrono::steady_clock;
+using Millis = std::chrono::milliseconds;
+
+/// Every interval and timeout of the transport. docs/kafka.md states those that users meet.
+namespace timing {
+
+inline constexpr Millis commit_interval{100};
+/// The longest that a thread sleeps before it looks for a stop request.
+inline constexpr Millis tick{50};
+/// For the first answer from any broker.
+inline constexpr Millis connect{8'000};
+/// For each later step of start-up.
+inline constexpr Millis start_up_step{15'000};
+/// For one request that is repeated if it fails.
+inline constexpr Millis request{3'000};
+/// For a commit or an abort, or for room in the producer's queue. Also the transaction timeout.
+inline constexpr Millis commit{10'000};
+/// For each part of stopping: learning how the last commit ended, leaving the group, and closing.
+inline constexpr Millis shutdown_step{3'000};
+inline constexpr Millis session{10'000};
+inline constexpr Millis heartbeat{1'000};
+inline constexpr Millis first_backoff{20};
+inline constexpr Millis longest_backoff{1'000};
+/// Between looks at whether the topics still exist.
+inline constexpr Millis topic_check{2'000};
+/// Between two log lines about the same trouble.
+inline constexpr Millis repeat_warning{10'000};
+/// To be fenced out of the group twice within this time means that another process has our name.
+inline constexpr Millis rivalry{60'000};
+
+}  // namespace timing
+
+class Deadline {
+ public:
+  explicit Deadline(Millis from_now) : at_(Clock::now() + from_now) {}
+
+  [[nodiscard]] bool passed() const { return Clock::now() >= at_; }
+  [[nodiscard]] Millis left() const { return std::max(Millis{0}, std::chrono::ceil<Millis>(at_ - Clock::now())); }
+
+ private:
+  Clock::time_point at_;
+};
+
+/// As librdkafka takes a timeout.
+inline int as_int(Millis duration) { return static_cast<int>(duration.count()); }
+
+}  // namespace weir::kafka

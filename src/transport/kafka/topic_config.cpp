@@ -1,0 +1,85 @@
+#include "transport/kafka/topic_config.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/limits.hpp"
+
+namespace weir::kafka {
+namespace {
+
+constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
+
+// Kafka 4's defaults.
+constexpr std::int64_t default_batch_bytes = 1'048'588;
+constexpr std::int64_t default_millis_ahead = 3'600'000;
+
+/// Brokers drop the connection at a request of 100 MiB, whatever the topic allows.
+constexpr std::size_t request_bytes = 96 * limits::mib;
+/// More than the rules hold back from a record with several hundred headers.
+constexpr std::size_t sink_slack_bytes = 4 * limits::kib;
+/// JSON spells a control character in six bytes.
+constexpr std::size_t dead_letter_growth = 6;
+constexpr std::size_t dead_letter_slack_bytes = 64 * limits::kib;
+
+// The broker judges a timestamp later than the task does, and by another clock.
+constexpr std::int64_t margin_millis_ahead = 1'000;
+constexpr std::int64_t margin_millis_behind = 30'000;
+
+constexpr std::string_view ahead_key = "message.timestamp.after.max.ms";
+constexpr std::string_view behind_key = "message.timestamp.before.max.ms";
+constexpr std::string_view either_way_key = "message.timestamp.difference.max.ms";  // before Kafka 4
+
+std::string_view text_of(const Properties& config, std::string_view key) {
+  const auto found = config.find(key);
+  return found == config.end() ? std::string_view() : found->second;
+}
+
+std::optional<std::int64_t> time_limit(const Properties& config, std::string_view key, std::int64_t fallback,
+                                       std::int64_t margin) {
+  std::int64_t limit = find_number(config, key).value_or(fallback);
+  if (limit == unlimited) limit = find_number(config, either_way_key).value_or(unlimited);
+  if (limit == unlimited) return std::nullopt;
+  return limit - std::min(margin, limit / 2);
+}
+
+}  // namespace
+
+std::size_t max_batch_bytes(const Properties& config) {
+  const std::int64_t bytes = std::min(find_number(config, "max.message.bytes").value_or(default_batch_bytes),
+                                      find_number(config, "segment.bytes").value_or(unlimited));
+  return std::clamp(static_cast<std::size_t>(bytes), batch_overhead_bytes, request_bytes);
+}
+
+runtime::TopicRules rules_of(const Properties& config) {
+  runtime::TopicRules rules{.max_record_bytes = max_batch_bytes(config) - batch_overhead_bytes,
+                            .needs_key = text_of(config, "cleanup.policy").contains("compact")};
+  if (text_of(config, "message.timestamp.type") == "LogAppendTime") return rules;
+  rules.max_millis_ahead =
+      time_limit(config, ahead_key, config.empty() ? default_millis_ahead : unlimited, margin_millis_ahead);
+  rules.max_millis_behind = time_limit(config, behind_key, unlimited, margin_millis_behind);
+  return rules;
+}
+
+Properties config_for_new(const runtime::Topic& topic, std::span<const Properties> upstream) {
+  if (upstream.empty()) return {};
+  Properties config = {{"message.timestamp.type", "CreateTime"}, {"cleanup.policy", "delete"}};
+  std::size_t largest = 0;
+  for (const Properties& source : upstream) {
+    largest = std::max(largest, max_batch_bytes(source));
+    // Records have aged since the source judged them, and its limits may have changed. The source's
+    // configuration also shows which of these names the cluster knows.
+    const auto keys = source.contains(ahead_key) ? std::array{ahead_key, behind_key}
+                                                 : std::array{either_way_key, either_way_key};
+    for (const std::string_view key : keys) {
+      if (source.contains(key)) config[std::string(key)] = std::to_string(unlimited);
+    }
+  }
+  const std::size_t bytes = topic.takes_dead_letters ? largest * dead_letter_growth + dead_letter_slack_bytes
+                                                     : largest + sink_slack_bytes;
+  config["max.message.bytes"] = std::to_string(std::min(bytes, request_bytes));
+  return config;
+}
+
+}  // namespace weir::kafka
