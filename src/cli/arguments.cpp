@@ -12,6 +12,24 @@
 namespace weir::cli {
 namespace {
 
+/// Shows an option with its value's name, and without the list of what it needs and excludes.
+class PlainFormatter final : public CLI::Formatter {
+ public:
+  PlainFormatter() {
+    column_width(38);
+    right_column_width(72);
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string type = option->get_type_name();
+    return type.empty() || option->get_type_size() == 0 ? "" : " " + type;
+  }
+};
+
+CLI::Validator one_of(std::vector<std::string> words) {
+  return CLI::IsMember(std::move(words)).description("");
+}
+
 /// An option that takes one value each time it is given, so that it never swallows a positional.
 CLI::Option* add_repeated(CLI::App& app, const std::string& name, std::vector<std::string>& values,
                           const std::string& type, const std::string& help) {
@@ -25,9 +43,9 @@ class SettingOptions {
     app.add_option("--workers", setting_.run.workers, "Threads that process records (default 1)")
         ->type_name("N")
         ->check(CLI::Range(1, limits::workers).description(""));
-    app.add_option("--on-error", on_error_, "fail: stop at the first bad record instead of dead-lettering it")
-        ->type_name("")
-        ->check(CLI::IsMember({"dead-letter", "fail"}));
+    app.add_option("--on-error", on_error_, "dead-letter (default), or fail to stop at the first bad record")
+        ->type_name("MODE")
+        ->check(one_of({"dead-letter", "fail"}));
     app.add_option("--group", setting_.group, "Names the application; Kafka runs require it")
         ->type_name("ID");
 
@@ -35,9 +53,9 @@ class SettingOptions {
     brokers_ = app.add_option("--brokers", kafka_.brokers, "Run on Kafka")->type_name("HOST:PORT");
     for (CLI::Option* option : {
              app.add_flag("--until-end", kafka_.until_end, "Stop at the end offsets seen at start"),
-             app.add_option("--guarantee", guarantee_, "The default is exactly-once")
-                 ->type_name("")
-                 ->check(CLI::IsMember({"exactly-once", "at-least-once"})),
+             app.add_option("--guarantee", guarantee_, "exactly-once (default) or at-least-once")
+                 ->type_name("MODE")
+                 ->check(one_of({"exactly-once", "at-least-once"})),
              app.add_option("--config", kafka_.config_file, "A librdkafka properties file")
                  ->type_name("FILE"),
              add_repeated(app, "-X", kafka_.settings, "KEY=VALUE", "One librdkafka property"),
@@ -210,6 +228,7 @@ UsageError explain(const CLI::ParseError& error, const CLI::App& root) {
 
 Command parse_arguments(int argc, const char* const* argv) {
   CLI::App root("weir: an event processor for Apache Kafka, and for files", "weir");
+  root.formatter(std::make_shared<PlainFormatter>());
   root.require_subcommand(1);
   root.set_version_flag("--version",
                         fmt::format("weir {} (simdjson: {})", WEIR_VERSION, json::instruction_set()));

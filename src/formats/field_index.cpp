@@ -9,8 +9,8 @@ FieldIndex::FieldIndex(std::span<const Field> fields, const std::vector<bool>& s
   for (std::size_t position = 0; position < fields.size(); ++position) {
     if (!skipped.empty() && skipped[position]) continue;
     const Field& field = fields[position];
-    const bool exact_only = !field.spelling.empty();
-    const std::string& name = exact_only ? field.spelling : field.name;
+    const std::string& name = field.spelling.empty() ? field.name : field.spelling;
+    const bool exact_only = !field.spelling.empty() || name != to_upper(name);
     buckets_[hash(name) & (buckets_.size() - 1)].push_back(
         {.name = name, .position = position, .exact_only = exact_only});
   }

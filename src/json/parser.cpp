@@ -61,7 +61,9 @@ std::string explain(Failure failure, std::string_view text) {
       return fmt::format("a string holds the unescaped control character {}", printable(rest.substr(0, 1)));
     case Problem::unclosed_string: return "the text ends inside a string";
     case Problem::bad_escape:
-      return fmt::format("{} is not a valid escape", quote(rest.substr(0, rest.starts_with("\\u") ? 6 : 2)));
+      return fmt::format(
+          "{} is not a valid escape",
+          quote(rest.substr(0, rest.starts_with("\\u") ? std::min<std::size_t>(6, rest.find('"')) : 2)));
     case Problem::bad_number: return found(rest) + " is not a valid number";
     case Problem::expected_value: return "expected a value, found " + found(rest);
     case Problem::expected_name: return "expected a field name in double quotes, found " + found(rest);

@@ -23,8 +23,9 @@ BoundSelect bind_select(const sql::Select& select, Catalog& catalog) {
   Stream& source = catalog.plan().streams[position];
   Scope scope(catalog, source, select.source_alias.value_or(select.source).text);
 
-  BoundSelect bound{.query = {.source = position, .dead_letters = source.dead_letters},
-                    .columns = bind_select_list(select, scope)};
+  BoundSelect bound;
+  bound.query = {.source = position, .dead_letters = source.dead_letters};
+  bound.columns = bind_select_list(select, scope);
   if (select.where) {
     bound.query.operations.emplace_back(
         Filter{scope.compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb)});

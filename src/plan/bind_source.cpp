@@ -72,7 +72,11 @@ void load_schema(const Properties& properties, Catalog& catalog, Stream& stream)
     stream.schema = file ? jsonschema::Schema::from_file(folder / *file, options)
                          : jsonschema::Schema::from_text(*text, folder, options);
   } catch (const UsageError& error) {
-    throw ScriptError(span, error.what(), error.hint());
+    std::error_code ignored;
+    const bool is_absent =
+        file && std::filesystem::path(*file).is_relative() && !exists(folder / *file, ignored);
+    throw ScriptError(span, error.what(),
+                      is_absent ? "paths in a script are relative to the script" : error.hint());
   }
   stream.schema_name = file.value_or("given in the script");
   if (file) catalog.plan().files.push_back(folder / *file);

@@ -45,7 +45,7 @@ void expand_star(const sql::SelectItem& item, Scope& scope, std::vector<Selected
   }
   for (std::size_t position = 0; position < source.column_count(); ++position) {
     const Field& column = source.column(position);
-    out.push_back({.field = {.name = column.name, .type = column.type},
+    out.push_back({.field = Field{.name = column.name, .type = column.type},
                    .expression = scope.read(position),
                    .span = item.span,
                    .copies = position});

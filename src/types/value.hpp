@@ -27,6 +27,7 @@ class Value {
   static Value of_integer(std::int64_t value) { return {{.integer = value}, 0}; }
   static Value of_double(double value) { return {{.real = value}, 0}; }
   static Value of_decimal(const Decimal* value) { return {{.decimal = value}, 0}; }
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
   static Value of_text(std::string_view value) { return {{.text = value.data()}, value.size()}; }
   static Value of_items(std::span<const Value> items) { return {{.items = items.data()}, items.size()}; }
 
