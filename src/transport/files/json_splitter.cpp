@@ -133,20 +133,23 @@ class JsonSplitter final : public Splitter {
 
   bool scan_value() {
     const ValueScanner::Outcome outcome = scanner_.scan(text_, at_);
-    const ValueScanner::Findings& found = scanner_.findings();
     if (outcome == ValueScanner::Outcome::ended) {
       phase_ = Phase::value_ended;
-    } else if (outcome == ValueScanner::Outcome::broken) {
+    } else if (outcome == ValueScanner::Outcome::broken || is_runaway()) {
       go_back();
     } else if (last_) {
       end_with_text();
-    } else if (skipped_ == 0 && is_too_large() &&
-               (found.first_line_in_doubt || (in_array_ && found.opens_at_margin && !found.is_flat))) {
-      go_back();  // more likely a record that was cut short, and all those after it
     } else {
       return false;
     }
     return true;
+  }
+
+  /// Over the limit, and less likely one record than one that was cut short and all those after it.
+  [[nodiscard]] bool is_runaway() const {
+    const ValueScanner::Findings& found = scanner_.findings();
+    return skipped_ == 0 && is_too_large() &&
+           (found.first_line_in_doubt || (in_array_ && found.opens_at_margin && !found.is_flat));
   }
 
   void end_with_text() {

@@ -118,7 +118,7 @@ class Evidence {
     if (line.is_whole()) {
       whole_lines_ += depth_ <= 0 || line.indent <= first_.indent ? 1 : 0;
     } else if (closes || is_element || line.is_opening() || line.is_member() || line.head.front() == ',') {
-      ++part_lines_;
+      part_lines_ += line.head == "," ? 2 : 1;  // a lone comma also speaks for the element before it
     }
     depth_ += line.depth;
     saw_closing_ = saw_closing_ || closes;

@@ -133,7 +133,7 @@ std::expected<RecordLine, std::string> parse_record_line(std::string_view text, 
   const std::optional<json::Value> root = parser.parse(text);
   if (!root) {
     const json::SyntaxError error = parser.error();
-    return std::unexpected(fmt::format("invalid JSON at byte {}: {}", error.offset + 1, error.message));
+    return std::unexpected(fmt::format("invalid JSON at byte {}: {}", error.offset, error.message));
   }
   if (!root->is(Kind::object)) return std::unexpected("expected an object, found " + json::describe(*root));
   return Fields(*root, arena).read();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -51,11 +52,14 @@ void refuse_foreign_formats(std::string_view start, const std::string& name) {
   }
 }
 
+/// Two searches are far faster than find_first_of, and a whole array may be one line.
+std::size_t find_line_end(std::string_view text) { return std::min(text.find('\n'), text.find('\r')); }
+
 /// A short first line on a pipe must not wait for a second.
 std::unique_ptr<Lookahead> with_signature(std::unique_ptr<ByteSource> bytes) {
   auto source = std::make_unique<Lookahead>(std::move(bytes));
   while (source->held().size() < signature_bytes) {
-    const bool has_line = source->held().find_first_of("\r\n") != std::string_view::npos;
+    const bool has_line = find_line_end(source->held()) != std::string_view::npos;
     if (!(has_line ? source->extend_if_flowing() : source->extend())) break;
   }
   return source;
@@ -109,7 +113,7 @@ class LineEnds final : public Filter {
 
   void find_style() {
     if (input().held().empty() && !input().extend()) return;
-    const std::size_t first = input().held().find_first_of("\r\n");
+    const std::size_t first = find_line_end(input().held());
     if (first == std::string_view::npos) return;
     const auto sample = [&] { return input().held().substr(first, chunk_bytes); };
     const auto plain = [&] { return sample().starts_with('\n') || sample().starts_with("\r\n"); };

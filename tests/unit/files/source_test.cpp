@@ -115,7 +115,7 @@ TEST(RecordLine, ReadsEveryField) {
 
 TEST(RecordLine, SaysWhatIsWrong) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {R"({"topic":)", "invalid JSON at byte 10"},
+      {R"({"topic":)", "invalid JSON at byte 9"},
       {"[]", "expected an object, found an array"},
       {"{}", R"(it has no "topic")"},
       {R"({"topic":1})", R"("topic" must hold a string, not the number 1)"},

@@ -253,6 +253,7 @@ TEST(Layout, IsToldByContentAndName) {
       {"[\n{\"a\":1}\n]", array, array},
       {"[{\"a\":1},\n{\"a\":2}]", array, array},
       {"[\n  {\n    \"a\": oops\n  },\n", array, array},
+      {"[\n{}\n,\n{}\n,\n{}", array, array},
       {"// export\n[\n  {},\n  {}\n]", array, lines},
       {"{\n  \"a\": 1\n}\n", values, values},
       {"{\n  \"a\": 1\n}\n{}\n{}\n{}\n{}\n", values, values},
