@@ -204,9 +204,11 @@ bool Evaluator::check_object(const Rule& rule, Value object, BitSet evaluated) {
   for (const json::Member member : object.members()) {
     const ObjectRules::Field& field = rules.fields[rules.names.find(member.name)];
     required_seen |= field.required_bit;
-    if ((field.settled & skippable & types::of(member.value)) == 0 &&
-        !check_member(rule, field, member.value, evaluated, index)) {
-      return fail_member(rule, &field, object, member.value);
+    if ((field.settled & skippable & types::of(member.value)) == 0) {
+      const bool valid = field.only_nests && evaluated == untracked && member.value.is(Kind::object)
+                             ? check_object(*field.rule, member.value, untracked)
+                             : check_member(rule, field, member.value, evaluated, index);
+      if (!valid) return fail_member(rule, &field, object, member.value);
     }
     ++index;
   }

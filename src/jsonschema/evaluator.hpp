@@ -61,6 +61,7 @@ class Evaluator {
 
   bool check_logic(const Rule& rule, json::Value value, BitSet evaluated);
   bool check_alternatives(const Rule& rule, Keyword keyword, json::Value value, BitSet evaluated);
+  void fail_alternatives(Keyword keyword, const Rule& rule, json::Value value);
   bool check_unevaluated(const Rule& rest, json::Value value, BitSet evaluated);
   bool attempt(const Rule& rule, json::Value value, BitSet evaluated);
   /// As attempt(), where a failure may work in the record's favour.

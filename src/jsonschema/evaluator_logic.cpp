@@ -43,10 +43,16 @@ bool Evaluator::check_alternatives(const Rule& rule, Keyword keyword, Value valu
   }
 
   if (second != none) fail(keyword, rule, value, first, second, Problem::several_match);
-  if (first == none) fail(keyword, rule, value, explaining_ ? closest_.back().index() : 0);
-  if (first == none && explaining_) failure_.cause = closest_.back().finding();
+  if (first == none) fail_alternatives(keyword, rule, value);
   if (explaining_) closest_.pop_back();
   return first != none && second == none;
+}
+
+void Evaluator::fail_alternatives(Keyword keyword, const Rule& rule, Value value) {
+  fail(keyword, rule, value);
+  if (!explaining_) return;
+  failure_.finding.detail = closest_.back().index();
+  failure_.cause = closest_.back().finding();
 }
 
 /// Applies a rule whose failure is not final, so what it evaluated counts only if it passes.

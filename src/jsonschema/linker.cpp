@@ -72,6 +72,8 @@ void finish(ObjectRules& rules) {
   for (ObjectRules::Field& field : rules.fields) {
     const Rule* rule = field.rule != nullptr ? field.rule : rules.additional;
     field.settled = rule != nullptr ? rule->settled : types::all;
+    field.only_nests = field.rule != nullptr && rule->object && (rule->types & types::object) != 0 &&
+                       rule->value_sets.empty() && !rule->logic;
   }
 }
 

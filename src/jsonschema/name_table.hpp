@@ -18,14 +18,13 @@ class NameTable {
   std::uint32_t add(std::string_view name);
 
   [[nodiscard, gnu::always_inline]] std::uint32_t find(std::string_view name) const {
+    if (name.size() > sizeof(Ends)) [[unlikely]]
+      return find_long(name);
     const Ends ends = ends_of(name);
-    for (std::size_t at = home_of(name, ends);; at = (at + 1) & (slots_.size() - 1)) {
+    for (std::size_t at = home_of(ends);; at = (at + 1) & last_slot_) {
       const Slot& slot = slots_[at];
-      if (slot.ends == ends && slot.size == name.size() &&
-          (name.size() <= sizeof(Ends) || names_[slot.number] == name)) {
+      if ((slot.ends == ends && slot.size == name.size()) || slot.number == absent) [[likely]]
         return slot.number;
-      }
-      if (slot.number == absent) return absent;
     }
   }
 
@@ -62,17 +61,19 @@ class NameTable {
     return name.empty() ? Ends{} : Ends{.head = load<std::uint8_t>(first)};
   }
 
-  [[nodiscard, gnu::always_inline]] std::size_t home_of(std::string_view name, Ends ends) const {
-    const std::uint64_t hash = name.size() > sizeof(Ends)
-                                   ? std::hash<std::string_view>()(name)
-                                   : (ends.head * 0x9E3779B97F4A7C15U) + (ends.tail * 0xC2B2AE3D27D4EB4FU);
-    return hash >> shift_;
+  [[nodiscard]] std::size_t home_of(Ends ends) const {
+    return ((ends.head * 0x9E3779B97F4A7C15U) + (ends.tail * 0xC2B2AE3D27D4EB4FU)) >> shift_;
+  }
+  [[nodiscard]] std::size_t home_of_long(std::string_view name) const {
+    return std::hash<std::string_view>()(name) >> shift_;
   }
 
+  [[nodiscard]] std::uint32_t find_long(std::string_view name) const;
   void place(std::uint32_t number);
 
   std::vector<Slot> slots_ = std::vector<Slot>(2);  // a power of two, at most a quarter full
-  unsigned shift_ = 63;                             // leaves the bits of a hash that pick a slot
+  std::size_t last_slot_ = 1;
+  unsigned shift_ = 63;  // leaves the bits of a hash that pick a slot
   std::vector<std::string_view> names_ = {""};
 };
 

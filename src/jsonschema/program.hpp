@@ -75,6 +75,7 @@ struct ObjectRules {
   struct Field {
     const Rule* rule = nullptr;      ///< From "properties".
     Types settled = 0;               ///< A member of one of these types needs no further look.
+    bool only_nests = false;         ///< An object here needs nothing but the ObjectRules of `rule`.
     std::uint64_t required_bit = 0;  ///< Set for the first 64 required names.
   };
   /// When the field `trigger` is present, so must `names` be, and the object must match `rule`.

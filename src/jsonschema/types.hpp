@@ -15,7 +15,6 @@ using Types = std::uint32_t;
 namespace types {
 
 constexpr Types bit(json::Kind kind, bool plain_integer = false) {
-  // A Node holds these two side by side, so the compiler reads the position with one shift.
   return Types{1} << (std::to_underlying(kind) | (plain_integer ? 8U : 0U));
 }
 

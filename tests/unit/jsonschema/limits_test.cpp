@@ -82,7 +82,8 @@ TEST(Limits, BacktrackingIsAViolationEvenUnderNot) {
   EXPECT_TRUE(has(verdict(compile(R"({"patternProperties":{"^(?=a)(a+)+$":false}})"), "{" + text + ":1}"),
                   "(patternProperties) reached the limit of"));
   // Quadratic, although it never backtracks far from any one position.
-  EXPECT_TRUE(has(verdict(compile(R"({"pattern":"(?=a*[bc])a"})"), '"' + repeat("a", 20'000) + '"'), "reached the limit of"));
+  EXPECT_TRUE(has(verdict(compile(R"({"pattern":"(?=a*[bc])a"})"), '"' + repeat("a", 20'000) + '"'),
+                  "reached the limit of"));
 }
 
 TEST(Limits, AMillionDigitsAreAnswered) {
