@@ -1,0 +1,23 @@
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("tests.kafka.harness", "tests.kafka.witness")
+
+from tests.kafka.harness import App  # noqa: E402
+from tests.kafka.witness import Witness  # noqa: E402
+from tools.broker import Cluster  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def kafka(cluster: Cluster) -> Iterator[Witness]:
+    with closing(Witness(cluster.bootstrap)) as witness:
+        yield witness
+
+
+@pytest.fixture
+def app(weir: Path, kafka: Witness, tmp_path: Path) -> Iterator[App]:
+    with closing(App(weir, kafka, tmp_path)) as application:
+        yield application
