@@ -1,8 +1,5 @@
 weir_module(PRIVATE weir_json weir_runtime weir_transport_files weir_transport_kafka CLI11::CLI11)
-set_source_files_properties(arguments.cpp PROPERTIES
-  COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}"
-  # CLI11 runs once and is slow to optimise.
-  COMPILE_OPTIONS -O0)
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(weir main.cpp)
 target_link_libraries(weir PRIVATE weir_cli)

@@ -87,6 +87,8 @@ int main(int argc, const char* const* argv) {
   ignore_write_signals();
   try {
     return std::visit([](const auto& command) { return perform(command); }, parse_arguments(argc, argv));
+  } catch (const files::OutputClosed&) {
+    return failed;  // the reader has what it wanted, as with `| head`, and needs no message
   } catch (const UsageError& error) {
     report("error", error.what(), error.hint());
     return misused;

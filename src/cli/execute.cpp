@@ -46,6 +46,8 @@ void execute_on(runtime::Transport& transport, const std::vector<files::WrittenF
     const Reporter reporter(topology, run,
                             is_terminal(STDERR_FILENO) && !terminal_is_taken(topology, setting));
     transport.run(pipeline, run);
+  } catch (const files::OutputClosed&) {
+    throw;
   } catch (const Error&) {
     failure = std::current_exception();
   }

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/text.hpp"
 #include "types/type.hpp"
 
 namespace weir::formats {
@@ -23,40 +24,78 @@ class FieldIndex {
   /// Calls `found(position, match)` for each field that `name` stands for.
   template <class Found>
   void look_up(std::string_view name, Found found) const {
-    for (const Entry& entry : buckets_[hash(name) & (buckets_.size() - 1)]) {
-      if (const Match match = entry.match(name); match != Match::none) found(entry.position, match);
+    if ((initials_ & initial_bit(name)) == 0) return;
+    const Ends ends(name);
+    for (const Entry* entry = buckets_[bucket_of(ends)]; entry != nullptr; entry = entry->next) {
+      if (const Match match = entry->match(name, ends); match != Match::none) found(entry->position, match);
     }
   }
 
  private:
-  struct Entry {
-    std::string name;
-    std::size_t position = 0;
-    bool exact_only = false;
+  /// The first and last eight bytes of a name, and so all of most names, to be compared at once.
+  struct Ends {
+    static constexpr std::size_t whole_up_to = 16;
 
-    [[nodiscard]] Match match(std::string_view other) const {
-      if (other.size() != name.size()) return Match::none;
-      Match best = Match::exact;
-      for (std::size_t i = 0; i < other.size(); ++i) {
-        if (other[i] == name[i]) continue;
-        if (exact_only || to_upper(other[i]) != name[i]) return Match::none;
-        best = Match::upper_case;
+    explicit Ends(std::string_view name) {
+      if (name.size() >= 8) {
+        first = load<std::uint64_t>(name.begin());
+        last = load<std::uint64_t>(name.end() - 8);
+      } else if (name.size() >= 4) {
+        first = load<std::uint32_t>(name.begin());
+        last = load<std::uint32_t>(name.end() - 4);
+      } else if (name.size() >= 2) {
+        first = load<std::uint16_t>(name.begin());
+        last = load<std::uint16_t>(name.end() - 2);
+      } else if (name.size() == 1) {
+        first = load<std::uint8_t>(name.begin());
       }
-      return best;
     }
+
+    template <class Word>
+    static Word load(const char* bytes) {
+      Word word = 0;
+      std::memcpy(&word, bytes, sizeof word);
+      return word;
+    }
+
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
   };
 
-  /// Blind to letter case. It reads only the ends of a name, which is where names in one record differ.
-  static std::size_t hash(std::string_view name) {
-    if (name.empty()) return 0;
-    const auto at = [name](std::size_t i) -> std::size_t {
-      return static_cast<unsigned char>(name[i]) | 0x20U;
-    };
-    const std::size_t last = name.size() - 1;
-    return name.size() + (at(0) * 7) + (at(last) * 31) + (at(last == 0 ? 0 : last - 1) * 331);
+  struct Entry {
+    std::string name;
+    Ends ends;
+    /// The bits in which a match may differ: the case bit of each letter, unless it must be exact.
+    Ends leeway;
+    bool exact_only = false;
+    std::size_t position = 0;
+    const Entry* next = nullptr;
+
+    [[nodiscard]] Match match(std::string_view other, Ends others) const {
+      const std::uint64_t first = others.first ^ ends.first;
+      const std::uint64_t last = others.last ^ ends.last;
+      if (other.size() != name.size() || ((first & ~leeway.first) | (last & ~leeway.last)) != 0)
+        return Match::none;
+      if (other.size() > Ends::whole_up_to) return match_in_full(other);
+      return (first | last) == 0 ? Match::exact : Match::upper_case;
+    }
+    [[nodiscard]] Match match_in_full(std::string_view other) const;
+  };
+
+  // Both are blind to letter case.
+  static std::uint32_t initial_bit(std::string_view name) {
+    return 1U << (name.empty() ? 0U : static_cast<unsigned char>(name.front()) & 31U);
+  }
+  [[nodiscard]] std::size_t bucket_of(Ends ends) const {
+    constexpr std::uint64_t case_bits = 0x2020'2020'2020'2020;
+    constexpr std::uint64_t mixer = 0x9E37'79B9'7F4A'7C15;
+    return (((ends.first | case_bits) + (3 * (ends.last | case_bits))) * mixer) >> shift_;
   }
 
-  std::vector<std::vector<Entry>> buckets_;  // a power of two, mostly empty
+  std::vector<std::unique_ptr<Entry>> entries_;
+  std::vector<const Entry*> buckets_;  // a power of two, mostly empty
+  int shift_;
+  std::uint32_t initials_ = 0;  // most names that no field has are told by their first letter
 };
 
 }  // namespace weir::formats

@@ -41,7 +41,8 @@ struct Reading {
 /// Reads JSON as one type.
 class Reader {
  public:
-  explicit Reader(Type type, const std::vector<bool>& skipped = {}) : type_(std::move(type)) {
+  explicit Reader(Type type, const std::vector<bool>& skipped = {})
+      : type_(std::move(type)), integers_(range_of(type_.kind())) {
     for (const Field& field : type_.fields()) children_.emplace_back(field.type);
     if (type_.is(TypeKind::structure)) {
       index_.emplace(type_.fields(), skipped);
@@ -49,12 +50,17 @@ class Reader {
     }
   }
 
-  bool read(json::Value json, Value& out, Reading& reading) {
-    out = Value();
-    if (json.is(Kind::null)) return true;
-    if (!children_.empty() || index_) return read_nested(json, out, reading);
-    out = read_scalar(json, type_, reading.arena, reading.scratch);
-    return !out.is_null() || reading.fail(json, type_);
+  [[gnu::always_inline]] bool read(json::Value json, Value& out, Reading& reading) {
+    // Most fields are text or whole numbers that need no coercion.
+    if (json.is(Kind::string) && type_.is(TypeKind::string)) {
+      out = Value::of_text(json.text());
+      return true;
+    }
+    if (const std::optional<std::int64_t> number = json.to_int64(); number && integers_.holds(*number)) {
+      out = Value::of_integer(*number);
+      return true;
+    }
+    return read_otherwise(json, out, reading);
   }
 
   /// For a struct. Of several members for one field, the last exact one wins, else the last.
@@ -82,6 +88,14 @@ class Reader {
     const json::Node* key = nullptr;
     FieldIndex::Match match = FieldIndex::Match::none;
   };
+
+  [[gnu::noinline]] bool read_otherwise(json::Value json, Value& out, Reading& reading) {
+    out = Value();
+    if (json.is(Kind::null)) return true;
+    if (type_.is_nested()) return read_nested(json, out, reading);
+    out = read_scalar(json, type_, reading.arena, reading.scratch);
+    return !out.is_null() || reading.fail(json, type_);
+  }
 
   bool read_nested(json::Value json, Value& out, Reading& reading) {
     if (type_.is(TypeKind::array)) return read_array(json, out, reading);
@@ -135,6 +149,7 @@ class Reader {
   }
 
   Type type_;
+  IntegerRange integers_;
   std::vector<Reader> children_;
   std::optional<FieldIndex> index_;
   std::vector<Found> found_;

@@ -22,7 +22,7 @@ class Writer {
     }
   }
 
-  void write(Value value, std::string& out) const {
+  void write(Value value, Buffer& out) {
     if (value.is_null()) {
       out += "null";
       return;
@@ -30,7 +30,7 @@ class Writer {
     switch (kind_) {
       case TypeKind::boolean: out += value.as_boolean() ? "true" : "false"; break;
       case TypeKind::double_precision: write_double(value.as_double(), out); break;
-      case TypeKind::decimal: value.as_decimal().append_to(out); break;
+      case TypeKind::decimal: write_decimal(value.as_decimal(), out); break;
       case TypeKind::string: json::append_string(out, value.as_text()); break;
       case TypeKind::bytes: json::append_string(out, base64::encode(value.as_text())); break;
       case TypeKind::array: write_array(value.as_items(), out); break;
@@ -42,14 +42,20 @@ class Writer {
 
  private:
   /// JSON has no NaN or infinity, so those are strings, which read back as DOUBLE.
-  static void write_double(double number, std::string& out) {
+  void write_double(double number, Buffer& out) {
     const std::string_view quote = std::isfinite(number) ? "" : "\"";
-    out += quote;
-    append_double(out, number);
-    out += quote;
+    digits_ = quote;
+    append_double(digits_, number);
+    out += digits_.append(quote);
   }
 
-  void write_array(std::span<const Value> items, std::string& out) const {
+  void write_decimal(const Decimal& number, Buffer& out) {
+    digits_.clear();
+    number.append_to(digits_);
+    out += digits_;
+  }
+
+  void write_array(std::span<const Value> items, Buffer& out) {
     out += '[';
     for (std::size_t i = 0; i < items.size(); ++i) {
       if (i > 0) out += ',';
@@ -58,7 +64,7 @@ class Writer {
     out += ']';
   }
 
-  void write_map(std::span<const Value> items, std::string& out) const {
+  void write_map(std::span<const Value> items, Buffer& out) {
     out += '{';
     for (std::size_t i = 0; i < items.size(); i += 2) {
       if (i > 0) out += ',';
@@ -69,7 +75,7 @@ class Writer {
     out += '}';
   }
 
-  void write_struct(std::span<const Value> fields, std::string& out) const {
+  void write_struct(std::span<const Value> fields, Buffer& out) {
     out += '{';
     for (std::size_t i = 0; i < fields.size(); ++i) {
       out += labels_[i];
@@ -81,6 +87,7 @@ class Writer {
   TypeKind kind_;
   std::vector<Writer> children_;
   std::vector<std::string> labels_;  // `,"NAME":`, escaped once
+  std::string digits_;
 };
 
 class JsonEncoder final : public Encoder {
@@ -94,13 +101,13 @@ class JsonEncoder final : public Encoder {
     if (value.is_null()) return std::nullopt;
     text_.clear();
     writer_.write(value, text_);
-    return text_;
+    return text_.view();
   }
 
  private:
   Writer writer_;
   bool wrapped_;
-  std::string text_;
+  Buffer text_;
 };
 
 }  // namespace

@@ -17,19 +17,6 @@ namespace {
 
 using json::Kind;
 
-struct IntegerRange {
-  std::int64_t min;
-  std::int64_t max;
-};
-
-IntegerRange range_of(TypeKind kind) {
-  using Int = std::numeric_limits<std::int32_t>;
-  using Bigint = std::numeric_limits<std::int64_t>;
-  if (kind == TypeKind::time) return {.min = 0, .max = temporal::millis_per_day - 1};
-  if (kind == TypeKind::integer || kind == TypeKind::date) return {.min = Int::min(), .max = Int::max()};
-  return {.min = Bigint::min(), .max = Bigint::max()};
-}
-
 /// Cuts off the fraction, as ksqlDB does, without going through a double.
 std::optional<std::int64_t> whole_part(json::Value number) {
   if (number.is_plain_integer()) return number.to_int64();
@@ -52,8 +39,7 @@ Value read_integer(json::Value json, TypeKind kind) {
   std::optional<std::int64_t> number;
   if (json.is(Kind::number)) number = whole_part(json);
   if (json.is(Kind::string)) number = integer_from_text(json.text(), kind);
-  const IntegerRange range = range_of(kind);
-  return number && *number >= range.min && *number <= range.max ? Value::of_integer(*number) : Value();
+  return number && range_of(kind).holds(*number) ? Value::of_integer(*number) : Value();
 }
 
 Value read_double(json::Value json) {
@@ -85,6 +71,19 @@ Value read_bytes(json::Value json, Arena& arena) {
 }
 
 }  // namespace
+
+IntegerRange range_of(TypeKind kind) {
+  using Int = std::numeric_limits<std::int32_t>;
+  using Bigint = std::numeric_limits<std::int64_t>;
+  switch (kind) {
+    case TypeKind::integer:
+    case TypeKind::date: return {.min = Int::min(), .max = Int::max()};
+    case TypeKind::bigint:
+    case TypeKind::timestamp: return {.min = Bigint::min(), .max = Bigint::max()};
+    case TypeKind::time: return {.min = 0, .max = temporal::millis_per_day - 1};
+    default: return {.min = 1, .max = 0};
+  }
+}
 
 Value read_scalar(json::Value json, const Type& type, Arena& arena, std::string& scratch) {
   switch (type.kind()) {

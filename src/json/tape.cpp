@@ -10,14 +10,17 @@
 namespace weir::json {
 namespace {
 
-static_assert(limits::json_bytes < (1U << 28U), "Node::extent must hold the nodes of the largest text");
+constexpr std::uint32_t max_extent = (1U << 27U) - 1;
+static_assert((limits::json_bytes / 2) + limits::json_depth < max_extent,
+              "a text's nodes must fit Node::extent");
 
-Node make_node(Kind kind, std::string_view text, bool plain_integer = false) {
+Node make_node(Kind kind, std::string_view text, bool plain_integer = false, bool short_number = false) {
   return {.text = text.data(),
           .size = static_cast<std::uint32_t>(text.size()),
           .extent = 1,
           .kind = static_cast<std::uint32_t>(kind) & 7U,
-          .plain_integer = plain_integer ? 1U : 0U};
+          .plain_integer = plain_integer ? 1U : 0U,
+          .short_number = short_number ? 1U : 0U};
 }
 
 enum class NumberForm : std::uint8_t { invalid, integer, other };
@@ -79,38 +82,49 @@ std::optional<char32_t> take_escape(std::string_view& text) {
 }  // namespace
 
 /// The state of one parse, kept apart from the tape so that it can live in registers.
+///
+/// Nearly every text ends in a closing bracket. Tokens can then run out only after such a bracket,
+/// and with `ends_closed` nothing else looks for their end.
+template <bool ends_closed>
 class Tape::Builder {
  public:
-  Builder(Tape& tape, std::string_view text, std::span<const std::uint32_t> tokens)
+  Builder(Tape& tape, std::span<const std::uint32_t> tokens)
       : tape_(tape),
-        text_(text),
+        text_(tape.text_.data()),
         token_(tokens.data()),
         end_(&tokens.back()),
         node_(tape.nodes_.data()),
-        unescaped_(tape.unescaped_.data()),
-        next_backslash_(text.find('\\')) {}
+        next_backslash_(tape.text_.find('\\')) {}
 
-  [[gnu::always_inline]] bool document() {
+  bool document() {
     while (true) {
-      const char first = peek();
-      const bool opens = first == '{' || first == '[';
-      if (!(opens ? open(first) : scalar(first))) return false;
-
-      if (!opens || peek() == closer_) {
-        close_finished();
-        if (depth_ == 0) return token_ == end_ || fail(Problem::trailing_text);
-        if (!comma()) return false;
+      if (!descend_to_a_value()) return false;
+      if (depth_ == 0 || peek() != ',') {
+        if (!close_finished()) return false;
+        if (depth_ == 0) return true;
       }
+      ++token_;
       if (!begin_entry()) return false;
     }
   }
 
  private:
-  [[nodiscard]] char peek() const { return token_ == end_ ? '\0' : text_[*token_]; }
+  /// Opens containers until it has read a scalar, or stands at the end of an empty one.
+  bool descend_to_a_value() {
+    while (true) {
+      const char first = peek();
+      if (first == '"') return string();
+      if (first != '{' && first != '[') return bare_scalar(first);
+      if (!open(first)) return false;
+      if (peek() == closer_) return true;
+      if (!begin_entry()) return false;
+    }
+  }
 
-  bool fail(Problem problem) { return fail(problem, *token_); }
-  bool fail(Problem problem, std::size_t offset) {
-    tape_.failure_ = {.problem = problem, .offset = offset};
+  [[nodiscard]] char peek() const { return !ends_closed && token_ == end_ ? '\0' : text_[*token_]; }
+
+  bool fail(Problem problem) {
+    tape_.failure_ = {.problem = problem, .offset = *token_};
     return false;
   }
 
@@ -123,26 +137,25 @@ class Tape::Builder {
     return true;
   }
 
-  void close_finished() {
-    while (depth_ > 0 && peek() == closer_) {
-      container_->extent = static_cast<std::uint32_t>(node_ - container_) & 0xFFFFFFFU;
+  /// Closes containers up to the next comma, or to the end of the text.
+  bool close_finished() {
+    while (depth_ > 0) {
+      const char next = token_ == end_ ? '\0' : text_[*token_];
+      if (next == ',') return true;
+      if (next != closer_) {
+        return fail(closer_ == '}' ? Problem::expected_comma_or_brace : Problem::expected_comma_or_bracket);
+      }
+      container_->extent = static_cast<std::uint32_t>(node_ - container_) & max_extent;
       ++token_;
-      if (--depth_ == 0) return;
+      if (--depth_ == 0) break;
       container_ = tape_.open_[depth_ - 1];
       closer_ = Value(container_).is(Kind::object) ? '}' : ']';
     }
-  }
-
-  bool comma() {
-    if (peek() != ',') {
-      return fail(closer_ == '}' ? Problem::expected_comma_or_brace : Problem::expected_comma_or_bracket);
-    }
-    ++token_;
-    return true;
+    return token_ == end_ || fail(Problem::trailing_text);
   }
 
   /// Counts the next element or member, and reads a member's name and colon.
-  [[gnu::always_inline]] bool begin_entry() {
+  bool begin_entry() {
     ++container_->size;
     if (closer_ == ']') return true;
     if (peek() != '"') return fail(Problem::expected_name);
@@ -152,25 +165,27 @@ class Tape::Builder {
     return true;
   }
 
-  /// A token runs up to the next one, less the white space between them.
-  [[nodiscard]] std::string_view token_text() const {
-    std::size_t end = token_[1];
-    while (is_space(text_[end - 1])) --end;
-    return {text_.data() + *token_, end - *token_};
-  }
+  /// A number, `true`, `false` or `null`. It runs up to the next token, less the white space between.
+  bool bare_scalar(char first) {
+    if (!ends_closed && token_ == end_) return fail(Problem::expected_value);
+    const char* end = text_ + token_[1];
+    // Most numbers are a few digits with the next token right behind them.
+    const std::size_t size = token_[1] - *token_;
+    if (size <= ShortNumber::max_size && token_[1] >= ShortNumber::max_size &&
+        ShortNumber(end, size).is_all_digits() && (first != '0' || size == 1)) {
+      *node_++ = make_node(Kind::number, {end - size, size}, /*plain_integer=*/true, /*short_number=*/true);
+      ++token_;
+      return true;
+    }
 
-  [[gnu::always_inline]] bool scalar(char first) {
-    if (first == '"') return string();
-    if (token_ == end_) return fail(Problem::expected_value);
-    const std::string_view token = token_text();
+    while (is_space(end[-1])) --end;
+    const std::string_view token(text_ + *token_, end);
     if (is_digit(first) || first == '-') {
       const NumberForm form = classify_number(token);
       if (form == NumberForm::invalid) return fail(Problem::bad_number);
       *node_++ = make_node(Kind::number, token, form == NumberForm::integer);
-    } else if (token == "true" || token == "false") {
-      *node_++ = make_node(Kind::boolean, token);
-    } else if (token == "null") {
-      *node_++ = make_node(Kind::null, token);
+    } else if (token == "true" || token == "false" || token == "null") {
+      *node_++ = make_node(first == 'n' ? Kind::null : Kind::boolean, token);
     } else {
       return fail(Problem::expected_value);
     }
@@ -178,53 +193,67 @@ class Tape::Builder {
     return true;
   }
 
-  [[gnu::always_inline]] bool string() {
-    const std::string_view token = token_text();
-    std::string_view contents(token.data() + 1, token.size() - 2);
-    if (next_backslash_ < token_[1]) [[unlikely]] {
-      const char* end = unescape(contents, unescaped_);
-      if (end == nullptr) return fail(Problem::bad_escape, contents.data() - text_.data());
-      contents = {unescaped_, end};
-      unescaped_ += contents.size();
-      next_backslash_ = text_.find('\\', token_[1]);
-    }
-    *node_++ = make_node(Kind::string, contents);
-    ++token_;
-    return true;
-  }
-
-  /// Returns the end of what it wrote; or null, leaving `rest` at the bad escape.
-  static char* unescape(std::string_view& rest, char* out) {
-    while (true) {
-      const std::string_view plain = rest.substr(0, rest.find('\\'));
-      out = std::ranges::copy(plain, out).out;
-      rest.remove_prefix(plain.size());
-      if (rest.empty()) return out;
-      const std::optional<char32_t> code_point = take_escape(rest);
-      if (!code_point) return nullptr;
-      out = utf8::encode(*code_point, out);
-    }
+  bool string() {
+    const std::size_t begin = *token_++ + 1;
+    std::size_t end = *token_ - 1;
+    while (text_[end] != '"') [[unlikely]]
+      --end;  // white space
+    *node_++ = make_node(Kind::string, {text_ + begin, end - begin});
+    if (next_backslash_ > end) [[likely]]
+      return true;
+    next_backslash_ = tape_.text_.find('\\', end);
+    return tape_.unescape(node_[-1]);
   }
 
   Tape& tape_;
-  std::string_view text_;
+  const char* text_;
   const std::uint32_t* token_;
   const std::uint32_t* end_;
   Node* node_;
-  char* unescaped_;
   std::size_t next_backslash_;  // strings that end before it are used where they lie
   Node* container_ = nullptr;
   std::size_t depth_ = 0;
   char closer_ = '\0';
 };
 
-const Node* Tape::build(std::string_view text, std::span<const std::uint32_t> tokens) {
+[[gnu::noinline]] bool Tape::unescape(Node& string) {
+  char* const start = unescaped_.data() + unescaped_used_;
+  char* out = start;
+  for (std::string_view rest = Value(&string).text(); !rest.empty();) {
+    if (rest.front() != '\\') {
+      const std::string_view plain = rest.substr(0, rest.find('\\'));
+      out = std::ranges::copy(plain, out).out;
+      rest.remove_prefix(plain.size());
+    } else if (const std::optional<char32_t> code_point = take_escape(rest)) {
+      out = utf8::encode(*code_point, out);
+    } else {
+      failure_ = {.problem = Problem::bad_escape,
+                  .offset = static_cast<std::size_t>(rest.begin() - text_.begin())};
+      return false;
+    }
+  }
+  string = make_node(Kind::string, {start, out});
+  unescaped_used_ += string.size;
+  return true;
+}
+
+[[gnu::flatten]] const Node* Tape::build(std::string_view text, std::span<const std::uint32_t> tokens) {
   // A value follows a comma, a colon or a bracket, so at most every other token is one, except in
   // a run of opening brackets, which the limit on depth bounds. Unescaping never makes text longer.
   const std::size_t most_nodes = (tokens.size() / 2) + limits::json_depth + 1;
-  if (nodes_.size() < most_nodes) nodes_.resize(most_nodes);
-  if (unescaped_.size() < text.size()) unescaped_.resize(text.size());
-  return Builder(*this, text, tokens).document() ? nodes_.data() : nullptr;
+  if (nodes_.size() < most_nodes || unescaped_.size() < text.size()) grow(most_nodes, text.size());
+  text_ = text;
+  unescaped_used_ = 0;
+
+  const char last = text[tokens[tokens.size() - 2]];
+  const bool valid = last == '}' || last == ']' ? Builder<true>(*this, tokens).document()
+                                                : Builder<false>(*this, tokens).document();
+  return valid ? nodes_.data() : nullptr;
+}
+
+[[gnu::noinline]] void Tape::grow(std::size_t nodes, std::size_t bytes) {
+  nodes_.resize(std::max(nodes_.size(), nodes));
+  unescaped_.resize(std::max(unescaped_.size(), bytes));
 }
 
 }  // namespace weir::json

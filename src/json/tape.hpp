@@ -39,17 +39,24 @@ struct Failure {
 /// doubles and refuses numbers that are valid but large.
 class Tape {
  public:
-  /// `tokens` holds the offset of every token, then the length of the text. The text is UTF-8, and
+  /// `tokens` holds the offsets of one or more tokens, then the length of the text. The text is UTF-8, and
   /// its strings are closed and free of control characters. Returns null on failure.
   const Node* build(std::string_view text, std::span<const std::uint32_t> tokens);
 
   [[nodiscard]] Failure failure() const { return failure_; }
 
  private:
+  template <bool ends_closed>
   class Builder;
 
+  void grow(std::size_t nodes, std::size_t bytes);
+  /// Points a string's node at its unescaped contents.
+  bool unescape(Node& string);
+
+  std::string_view text_;
   std::vector<Node> nodes_;
   std::string unescaped_;
+  std::size_t unescaped_used_ = 0;
   std::array<Node*, limits::json_depth> open_{};
   Failure failure_;
 };

@@ -22,12 +22,10 @@ bool is_huge(std::string_view number) {
 
 }  // namespace
 
-std::optional<std::int64_t> Value::to_int64() const {
+std::optional<std::int64_t> Value::long_to_int64() const {
   std::int64_t number = 0;
   const std::string_view digits = text();
-  if (!is_plain_integer() || std::from_chars(digits.begin(), digits.end(), number).ec != std::errc()) {
-    return std::nullopt;
-  }
+  if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc()) return std::nullopt;
   return number;
 }
 

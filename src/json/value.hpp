@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "json/short_number.hpp"
+
 namespace weir::json {
 
 enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
@@ -14,9 +16,10 @@ enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
 struct Node {
   const char* text;           ///< Scalars: a number's digits, a string's unescaped contents, or the literal.
   std::uint32_t size;         ///< The length of `text`, or a container's number of elements or members.
-  std::uint32_t extent : 28;  ///< Entries from this one to its next sibling.
+  std::uint32_t extent : 27;  ///< Entries from this one to its next sibling.
   std::uint32_t kind : 3;
   std::uint32_t plain_integer : 1;
+  std::uint32_t short_number : 1;  ///< Digits alone, which ShortNumber may read.
 };
 
 template <class Iterator>
@@ -45,7 +48,10 @@ class Value {
   /// Whether a number is written without a fraction or an exponent.
   [[nodiscard]] bool is_plain_integer() const { return node_->plain_integer != 0; }
   /// A plain integer that fits; otherwise empty.
-  [[nodiscard]] std::optional<std::int64_t> to_int64() const;
+  [[nodiscard]] std::optional<std::int64_t> to_int64() const {
+    if (node_->short_number != 0) return ShortNumber(text().end(), node_->size).value();
+    return is_plain_integer() ? long_to_int64() : std::nullopt;
+  }
   /// The nearest double to a number: infinite or zero when it is out of range.
   [[nodiscard]] double to_double() const;
 
@@ -60,6 +66,8 @@ class Value {
   [[nodiscard]] const Node* node() const { return node_; }
 
  private:
+  [[nodiscard]] std::optional<std::int64_t> long_to_int64() const;
+
   const Node* node_;
 };
 

@@ -1,5 +1,6 @@
 #include "json/writer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -9,10 +10,14 @@ namespace weir::json {
 namespace {
 
 constexpr std::size_t described_digits = 40;
+constexpr std::size_t integer_characters = 20;
 
-bool needs_escape(char c) { return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\'; }
+constexpr auto needs_escape = [](char c) {
+  return static_cast<unsigned char>(c) < 0x20 || c == '"' || c == '\\';
+};
 
-void append_escape(std::string& out, char c) {
+template <class Out>
+void append_escape(Out& out, char c) {
   constexpr std::string_view short_escaped = "\"\\\b\f\n\r\t";
   constexpr std::string_view short_escapes = "\"\\bfnrt";
   constexpr std::string_view hex = "0123456789abcdef";
@@ -20,29 +25,39 @@ void append_escape(std::string& out, char c) {
   if (const std::size_t at = short_escaped.find(c); at != std::string_view::npos) {
     out += short_escapes[at];
   } else {
-    out += {'u', '0', '0', hex[c / 16], hex[c % 16]};
+    out += "u00";
+    out += hex[c / 16];
+    out += hex[c % 16];
   }
+}
+
+template <class Out>
+void append_quoted(Out& out, std::string_view text) {
+  out += '"';
+  while (true) {
+    const char* special = std::ranges::find_if(text, needs_escape);
+    out += std::string_view(text.begin(), special);
+    if (special == text.end()) break;
+    append_escape(out, *special);
+    text = {special + 1, text.end()};
+  }
+  out += '"';
 }
 
 }  // namespace
 
-void append_string(std::string& out, std::string_view text) {
-  out += '"';
-  std::size_t copied = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (!needs_escape(text[i])) continue;
-    out += text.substr(copied, i - copied);
-    append_escape(out, text[i]);
-    copied = i + 1;
-  }
-  out += text.substr(copied);
-  out += '"';
-}
+void append_string(std::string& out, std::string_view text) { append_quoted(out, text); }
+void append_string(Buffer& out, std::string_view text) { append_quoted(out, text); }
 
 void append_integer(std::string& out, std::int64_t number) {
-  std::array<char, 20> digits{};
+  std::array<char, integer_characters> digits{};
   const char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
   out.append(digits.data(), end - digits.data());
+}
+
+void append_integer(Buffer& out, std::int64_t number) {
+  char* start = out.room(integer_characters);
+  out.end_at(std::to_chars(start, start + integer_characters, number).ptr);
 }
 
 void append_value(std::string& out, Value value) {

@@ -4,14 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include "base/buffer.hpp"
 #include "json/value.hpp"
 
 namespace weir::json {
 
 /// Appends UTF-8 `text` as a JSON string.
 void append_string(std::string& out, std::string_view text);
+void append_string(Buffer& out, std::string_view text);
 
 void append_integer(std::string& out, std::int64_t number);
+void append_integer(Buffer& out, std::int64_t number);
 
 /// Appends a parsed value without white space. Numbers stay as they were written.
 void append_value(std::string& out, Value value);

@@ -98,6 +98,20 @@ TEST(JsonCodec, MatchesNamesExactlyOrInUpperCase) {
   EXPECT_EQ(read(R"({"zone":"first","Z\u006fne":"last"})"), R"({"unitId":null,"unitID":null,"ZONE":"last"})");
 }
 
+TEST(JsonCodec, TellsNamesOfAnyLengthApartByAnyByte) {
+  for (std::size_t length = 1; length < 24; ++length) {
+    const Layout layout{.columns = {{.name = std::string(length, 'A'), .type = of(TypeKind::integer)}}};
+    const auto is_read = [&](const std::string& name) {
+      return translate(layout, layout, "{\"" + name + "\":1}").ends_with(":1}");
+    };
+    EXPECT_FALSE(is_read(std::string(length + 1, 'A')));
+    for (std::size_t at = 0; at < length; ++at) {
+      EXPECT_TRUE(is_read(std::string(length, 'A').replace(at, 1, "a")));
+      EXPECT_FALSE(is_read(std::string(length, 'A').replace(at, 1, "B")));
+    }
+  }
+}
+
 TEST(KafkaCodec, UsesTheBytesOfKafkasSerializers) {
   for (const auto& [type, bytes, json] : std::vector<Case>{
            {of(TypeKind::integer), "\xFF\xFF\xFF\xFE", "-2"},

@@ -115,6 +115,20 @@ TEST(JsonValue, ConvertsNumbersOnRequest) {
   EXPECT_EQ(parser.parse(huge)->to_double(), infinity);
 }
 
+TEST(JsonValue, ReadsIntegersOfEveryLengthAtEveryPlace) {
+  Parser parser;
+  for (std::size_t indent = 0; indent < 10; ++indent) {
+    for (std::int64_t number = 9; number < 1'000'000'000'000; number = (number * 10) + (number % 7)) {
+      const std::string digits = std::to_string(number);
+      const std::string text = std::string(indent, ' ') + "[" + digits + "]";
+      EXPECT_EQ((*parser.parse(text)->elements().begin()).to_int64(), number);
+      for (const char* wrong : {"0", "/", ";", "\xC3\xBF"}) {
+        EXPECT_FALSE(parser.parse(std::string(indent, ' ') + "[" + wrong + digits + "]"));
+      }
+    }
+  }
+}
+
 TEST(JsonValue, FindsTheLastMemberOfAName) {
   Parser parser;
   const Value object = *parser.parse(R"({"a":{"b":1},"b":[2],"a":3})");
