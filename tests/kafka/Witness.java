@@ -63,7 +63,7 @@ public class Witness {
       case "empty" -> empty(name);
       case "committed" -> committed(request.get("group").asText(), name);
       case "commit" -> commit(request.get("group").asText(), name, request.get("offset").asLong());
-      case "transaction_coordinator" -> transactionCoordinator(name);
+      case "coordinator" -> describe(name).coordinator().id();
       case "members" -> members(name);
       case "open_transactions" -> openTransactions();
       default -> throw new IllegalArgumentException(request.get("do").asText());
@@ -191,17 +191,15 @@ public class Witness {
     return admin.alterConsumerGroupOffsets(group, offsets).all().get();
   }
 
-  private int transactionCoordinator(String prefix) throws Exception {
-    var ids = admin.listTransactions().all().get().stream().map(TransactionListing::transactionalId);
-    String id = ids.filter(it -> it.startsWith(prefix)).findAny().orElseThrow();
-    return admin.describeTransactions(List.of(id)).description(id).get().coordinatorId();
+  private ConsumerGroupDescription describe(String group) throws Exception {
+    return admin.describeConsumerGroups(List.of(group)).all().get().get(group);
   }
 
   /** How many partitions each member has, by instance id; nothing while the group rebalances. */
   private Map<String, Integer> members(String group) throws Exception {
     var members = new HashMap<String, Integer>();
     if (admin.listGroups().all().get().stream().noneMatch(it -> it.groupId().equals(group))) return members;
-    var description = admin.describeConsumerGroups(List.of(group)).all().get().get(group);
+    var description = describe(group);
     if (description.groupState() != GroupState.STABLE) return members;
     for (var member : description.members()) {
       members.put(member.groupInstanceId().orElseThrow(), member.assignment().topicPartitions().size());

@@ -82,13 +82,22 @@ class App:
         self.folder = folder
         self.brokers = kafka.bootstrap
         self.group = f"app-{uuid.uuid4().hex[:8]}"
-        self.input, self.valid, self.invalid = (f"{self.group}-{role}" for role in ("input", "valid", "invalid"))
+        self.input, self.valid, self.invalid = (
+            f"{self.group}-{role}" for role in ("input", "valid", "invalid")
+        )
         self.environment = {**os.environ, "XDG_STATE_HOME": str(folder / "state")}
         self.processes: list[Process] = []
         self.fed = 0
         self._weir = weir
         self._partitions = 1
-        self._command: list[str | Path] = ["validate", self.input, self.valid, self.invalid, "--require", "event"]
+        self._command: list[str | Path] = [
+            "validate",
+            self.input,
+            self.valid,
+            self.invalid,
+            "--require",
+            "event",
+        ]
 
     def use_script(self, sql: str) -> None:
         script = self.folder / "script.sql"
@@ -101,7 +110,9 @@ class App:
 
     def start(self, *flags: str | Path) -> Process:
         command = [self._weir, *self._command, "--brokers", self.brokers, "--group", self.group, *flags]
-        self.processes.append(Process(command, self.folder / f"weir-{len(self.processes)}.log", self.environment))
+        self.processes.append(
+            Process(command, self.folder / f"weir-{len(self.processes)}.log", self.environment)
+        )
         return self.processes[-1]
 
     def run(self, *flags: str | Path, status: int = 0) -> Process:
@@ -116,7 +127,10 @@ class App:
         """Adds numbered records with no key to the partitions in turn. Every fifth is invalid."""
         numbers = range(self.fed, self.fed + count)
         values = [{"id": n} if n % 5 == 0 else {"id": n, "event": "e"} for n in numbers]
-        records = [Record(json.dumps(it).encode(), partition=n % self._partitions) for n, it in enumerate(values, self.fed)]
+        records = [
+            Record(json.dumps(it).encode(), partition=n % self._partitions)
+            for n, it in enumerate(values, self.fed)
+        ]
         self.kafka.produce(self.input, records)
         self.fed += count
 

@@ -32,7 +32,12 @@ class WebServer(socketserver.BaseRequestHandler):
 
 
 def test_an_unreachable_broker_is_named_with_the_cause(app):
-    secured = ["security.protocol=sasl_plaintext", "sasl.mechanism=PLAIN", "sasl.username=u", "sasl.password=hunter2"]
+    secured = [
+        "security.protocol=sasl_plaintext",
+        "sasl.mechanism=PLAIN",
+        "sasl.username=u",
+        "sasl.password=hunter2",
+    ]
     with socket.socket() as closed, socket.socket() as silent:
         web = socketserver.TCPServer(("127.0.0.1", 0), WebServer)
         threading.Thread(target=web.serve_forever, daemon=True).start()
@@ -42,7 +47,7 @@ def test_an_unreachable_broker_is_named_with_the_cause(app):
         cases = [
             ("{}:{}".format(*closed.getsockname()), [], "Connection refused"),
             ("{}:{}".format(*silent.getsockname()), [], "Kafka broker's port"),
-            ("{}:{}".format(*web.server_address), [], "Kafka broker's port"),
+            ("{}:{}".format(*web.server_address), [], "does not speak Kafka's protocol"),
             (app.brokers, ["security.protocol=ssl"], "SSL"),
             (app.brokers, secured, "SASL"),
         ]
@@ -57,7 +62,9 @@ def test_an_unreachable_broker_is_named_with_the_cause(app):
         web.server_close()
 
 
-@pytest.mark.parametrize("setting", ["enable.auto.commit=true", "no.such.key=1", "session.timeout.ms=3600000"])
+@pytest.mark.parametrize(
+    "setting", ["enable.auto.commit=true", "no.such.key=1", "session.timeout.ms=3600000"]
+)
 def test_a_bad_setting_is_a_usage_error(app, setting):
     app.create_input()
     assert setting.split("=")[0] in app.run("-X", setting, status=2).log

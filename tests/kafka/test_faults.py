@@ -11,12 +11,12 @@ from tools.broker import Cluster
 def test_exactly_once_through_kills_and_a_broker_restart(app, cluster):
     app.create_input(4)
 
-    def kill_and_restart(times):
+    def kill_and_restart(times, *flags):
         for turn in range(times):
             victim = processes[turn % 2]
             app.freeze_in_transaction(victim)
             victim.kill()
-            processes[turn % 2] = app.start()
+            processes[turn % 2] = app.start(*flags)
             app.wait_for_progress()
 
     with app.flowing():
@@ -32,7 +32,7 @@ def test_exactly_once_through_kills_and_a_broker_restart(app, cluster):
         app.wait_for_members(2)
         app.wait_for_progress()
 
-        kill_and_restart(4)
+        kill_and_restart(4, "-X", "session.timeout.ms=4000", "-X", "transaction.timeout.ms=5000")
         # The last one never comes back, so the broker has to expire its session and its transaction.
         app.freeze_in_transaction(processes[0])
         processes[0].kill()
@@ -46,7 +46,7 @@ def test_exactly_once_through_kills_and_a_broker_restart(app, cluster):
 def test_a_process_frozen_past_its_session_commits_nothing_stale(app):
     app.create_input(4)
     # The transaction outlives the session, so that only the group's fencing can stop its commit.
-    flags = ("-X", "session.timeout.ms=3000", "-X", "transaction.timeout.ms=30000")
+    flags = ("-X", "session.timeout.ms=3000")
     with app.flowing():
         frozen, other = app.start(*flags), app.start(*flags)
         app.wait_for_members(2)
@@ -109,19 +109,20 @@ def test_an_outage_is_explained_and_waited_out_and_does_not_block_a_stop(app, cl
     app.assert_exactly_once()
 
 
-def test_exactly_once_through_the_loss_of_one_broker_of_three(weir, tmp_path):
+def test_exactly_once_through_the_loss_of_the_groups_coordinator(weir, tmp_path):
     with (
         Cluster(tmp_path / "kafka", nodes=3) as cluster,
         closing(Witness(",".join(cluster.addresses))) as kafka,
         closing(App(weir, kafka, tmp_path)) as app,
     ):
-        app.create_input(4)
+        app.create_input(6)
         with app.flowing():
-            process = app.start("--workers", "2")
-            app.wait_for_members(2)
+            # With this many, some are all but sure to meet librdkafka's endless wait for a coordinator.
+            process = app.start("--workers", "6")
+            app.wait_for_members(6)
             app.wait_for_progress()
-            cluster.kill(kafka.transaction_coordinator(app.group))
+            cluster.kill(kafka.coordinator(app.group))
             app.wait_for_progress()
         app.wait_for_progress()
-        process.stop()
+        assert process.stop().records_read == app.fed or "summary may be short" in process.log
         app.assert_exactly_once()

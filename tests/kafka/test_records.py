@@ -37,7 +37,11 @@ def test_valid_records_pass_untouched_and_the_rest_keep_their_bytes(app, kafka):
     for offset, (letter, source) in enumerate(zip(letters, invalid, strict=True), start=2):
         assert letter["error"]
         assert (letter["topic"], letter["partition"], letter["offset"]) == (app.input, 0, offset)
-        assert (letter["ts"], letter["key"], letter["headers"]) == (source.timestamp, "k", ["h", "v", "n", None])
+        assert (letter["ts"], letter["key"], letter["headers"]) == (
+            source.timestamp,
+            "k",
+            ["h", "v", "n", None],
+        )
         if "payload_base64" in letter:
             assert base64.b64decode(letter["payload_base64"]) == source.value
         else:

@@ -52,10 +52,16 @@ class Witness:
 
     def __init__(self, bootstrap: str) -> None:
         self.bootstrap = bootstrap
-        flags = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"]
+        flags = [
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+        ]
         source = Path(__file__).with_name("Witness.java")
         self._process = subprocess.Popen(
-            [java(), *flags, "-cp", classpath(), source, bootstrap], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [java(), *flags, "-cp", classpath(), source, bootstrap],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         )
         self._lock = threading.Lock()
 
@@ -131,9 +137,8 @@ class Witness:
         """Sets the offset of an idle group for partition 0."""
         self._ask("commit", topic, group=group, offset=offset)
 
-    def transaction_coordinator(self, prefix: str) -> int:
-        """The broker in charge of a transactional id that starts so."""
-        return int(self._ask("transaction_coordinator", prefix))
+    def coordinator(self, group: str) -> int:
+        return int(self._ask("coordinator", group))
 
     def members(self, group: str) -> dict[str, int]:
         """How many partitions each member has; empty while the group rebalances."""

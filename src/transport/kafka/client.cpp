@@ -11,7 +11,7 @@
 namespace weir::kafka {
 
 Client::Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& diagnostics)
-    : diagnostics_(diagnostics) {
+    : diagnostics_(&diagnostics) {
   ErrorText why{};
   const auto refused = [&] {
     return UsageError(
@@ -19,7 +19,8 @@ Client::Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& 
   };
   Owned<rd_kafka_conf_t> conf(rd_kafka_conf_new());
   for (const auto& [key, value] : properties) {
-    if (rd_kafka_conf_set(conf.get(), key.c_str(), value.c_str(), why.data(), why.size()) != RD_KAFKA_CONF_OK) {
+    if (rd_kafka_conf_set(conf.get(), key.c_str(), value.c_str(), why.data(), why.size()) !=
+        RD_KAFKA_CONF_OK) {
       throw refused();
     }
   }
@@ -43,11 +44,21 @@ std::optional<Failure> Client::fatal_error() const {
   return Failure::of(code, why.data());
 }
 
+void Client::mute() {
+  const std::scoped_lock lock(mutex_);
+  diagnostics_ = nullptr;
+}
+
+void Client::relay(int level, std::string_view facility, std::string_view message) {
+  const std::scoped_lock lock(mutex_);
+  if (diagnostics_ != nullptr) diagnostics_->relay(level, facility, message);
+}
+
 void Client::on_log(const rd_kafka_t* handle, int level, const char* facility, const char* message) noexcept {
   auto& client = *static_cast<Client*>(rd_kafka_opaque(handle));
   const std::string_view kind = facility;
   if (kind == "FAIL" || kind == "REQTMOUT") ++client.disruptions_;
-  client.diagnostics_.relay(level, kind, message);
+  client.relay(level, kind, message);
 }
 
 void Client::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void* self) noexcept {
@@ -59,13 +70,11 @@ void Client::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void
     case RD_KAFKA_RESP_ERR__BAD_MSG:
     case RD_KAFKA_RESP_ERR__TIMED_OUT:
     case RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN:
-    case RD_KAFKA_RESP_ERR__FATAL:
-      return;
+    case RD_KAFKA_RESP_ERR__FATAL: return;
     case RD_KAFKA_RESP_ERR__AUTHENTICATION:  // a token that could not be had is only told here
-      static_cast<Client*>(self)->diagnostics_.relay(LOG_ERR, "FAIL", reason);
+      static_cast<Client*>(self)->relay(LOG_ERR, "FAIL", reason);
       return;
-    default:
-      static_cast<Client*>(self)->diagnostics_.relay(LOG_ERR, "ERROR", reason);
+    default: static_cast<Client*>(self)->relay(LOG_ERR, "ERROR", reason);
   }
 }
 
@@ -73,9 +82,9 @@ void Client::on_delivery(rd_kafka_t* /*handle*/, const rd_kafka_message_t* messa
   if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) return;
   std::optional<Failure>& noted = static_cast<Client*>(self)->notes_.undelivered;
   if (noted && (noted->is_permanent() || !Failure{.code = message->err}.is_permanent())) return;
-  noted = Failure{message->err, fmt::format("topic {} did not take a record: {}",
-                                            quote(rd_kafka_topic_name(message->rkt)),
-                                            rd_kafka_err2str(message->err))};
+  noted = Failure{message->err,
+                  fmt::format("topic {} did not take a record: {}", quote(rd_kafka_topic_name(message->rkt)),
+                              rd_kafka_err2str(message->err))};
 }
 
 void Client::on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <optional>
+#include <string_view>
 
 #include "transport/kafka/diagnostics.hpp"
 #include "transport/kafka/rdkafka.hpp"
@@ -37,15 +39,20 @@ class Client {
   [[nodiscard]] std::uint64_t disruptions() const { return disruptions_; }
   /// After one of these the handle is of no more use.
   [[nodiscard]] std::optional<Failure> fatal_error() const;
+  /// Stops logging, after which this may outlive the Diagnostics.
+  void mute();
 
  private:
+  void relay(int level, std::string_view facility, std::string_view message);
+
   static void on_log(const rd_kafka_t* handle, int level, const char* facility, const char* message) noexcept;
   static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self) noexcept;
   static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self) noexcept;
   static void on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,
                            rd_kafka_topic_partition_list_t* list, void* self) noexcept;
 
-  Diagnostics& diagnostics_;
+  std::mutex mutex_;
+  Diagnostics* diagnostics_;  // guarded by mutex_; null once muted
   Notes notes_;
   std::atomic<std::uint64_t> disruptions_ = 0;
   Owned<rd_kafka_t> handle_;  // last, since its threads use the rest

@@ -11,7 +11,8 @@ namespace {
 class AdminCall {
  public:
   explicit AdminCall(rd_kafka_t* handle, Millis timeout = timing::request)
-      : queue_(rd_kafka_queue_new(handle)), options_(rd_kafka_AdminOptions_new(handle, RD_KAFKA_ADMIN_OP_ANY)) {
+      : queue_(rd_kafka_queue_new(handle)),
+        options_(rd_kafka_AdminOptions_new(handle, RD_KAFKA_ADMIN_OP_ANY)) {
     ErrorText why{};
     rd_kafka_AdminOptions_set_request_timeout(options(), as_int(timeout), why.data(), why.size());
     patience_ = timeout + timing::request;
@@ -43,9 +44,10 @@ std::span<Item> items(Item* (*list)(const Owner*, std::size_t*), const Owner* ow
   return {first, count};
 }
 
-Attempt<Owned<const rd_kafka_metadata_t>> metadata(rd_kafka_t* handle, bool all_topics, Millis timeout) {
+Attempt<Owned<const rd_kafka_metadata_t>> metadata(rd_kafka_t* handle, bool all_topics,
+                                                   rd_kafka_topic_t* topic, Millis timeout) {
   const rd_kafka_metadata_t* answer = nullptr;
-  if (const auto code = rd_kafka_metadata(handle, all_topics ? 1 : 0, nullptr, &answer, as_int(timeout))) {
+  if (const auto code = rd_kafka_metadata(handle, all_topics ? 1 : 0, topic, &answer, as_int(timeout))) {
     return failed(code);
   }
   return Owned<const rd_kafka_metadata_t>(answer);
@@ -54,41 +56,36 @@ Attempt<Owned<const rd_kafka_metadata_t>> metadata(rd_kafka_t* handle, bool all_
 }  // namespace
 
 Attempt<void> Cluster::ping(Millis timeout) const {
-  const auto answer = metadata(client_.get(), /*all_topics=*/false, timeout);
+  const auto answer = metadata(client_.get(), /*all_topics=*/false, nullptr, timeout);
   if (!answer) return std::unexpected(answer.error());
   return {};
 }
 
 Attempt<std::vector<std::string>> Cluster::topic_names() const {
-  const auto answer = metadata(client_.get(), /*all_topics=*/true, timing::request);
+  const auto answer = metadata(client_.get(), /*all_topics=*/true, nullptr, timing::request);
   if (!answer) return std::unexpected(answer.error());
   std::vector<std::string> names;
-  for (const auto& topic : std::span((*answer)->topics, (*answer)->topic_cnt)) names.emplace_back(topic.topic);
+  for (const auto& topic : std::span((*answer)->topics, (*answer)->topic_cnt))
+    names.emplace_back(topic.topic);
   return names;
 }
 
 Attempt<PartitionCounts> Cluster::partition_counts(const std::vector<std::string>& topics) const {
-  std::vector<const char*> names;
-  names.reserve(topics.size());
-  for (const std::string& topic : topics) names.push_back(topic.c_str());
-  const Owned<rd_kafka_TopicCollection_t> collection(
-      rd_kafka_TopicCollection_of_topic_names(names.data(), names.size()));
-  const AdminCall call(client_.get());
-  rd_kafka_DescribeTopics(client_.get(), collection.get(), call.options(), call.queue());
-  const auto event = call.result();
-  if (!event) return std::unexpected(event.error());
-
+  // The admin API would ask one broker alone, and go on asking it when it is down.
   PartitionCounts counts;
-  for (const auto* topic :
-       items(rd_kafka_DescribeTopics_result_topics, rd_kafka_event_DescribeTopics_result(event->get()))) {
-    const std::string name = rd_kafka_TopicDescription_name(topic);
-    const rd_kafka_resp_err_t code = rd_kafka_error_code(rd_kafka_TopicDescription_error(topic));
-    if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+  for (const std::string& name : topics) {
+    const auto refused = [&](rd_kafka_resp_err_t code) {
       return std::unexpected(Failure{code, fmt::format("topic {}: {}", quote(name), rd_kafka_err2str(code))});
+    };
+    const Owned<rd_kafka_topic_t> handle(rd_kafka_topic_new(client_.get(), name.c_str(), nullptr));
+    if (!handle) return refused(rd_kafka_last_error());
+    const auto answer = metadata(client_.get(), /*all_topics=*/false, handle.get(), timing::request);
+    if (!answer) return std::unexpected(answer.error());
+    for (const auto& topic : std::span((*answer)->topics, (*answer)->topic_cnt)) {
+      if (topic.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
+      if (topic.err != RD_KAFKA_RESP_ERR_NO_ERROR) return refused(topic.err);
+      if (topic.partition_cnt > 0) counts[name] = topic.partition_cnt;
     }
-    const std::size_t count = items(rd_kafka_TopicDescription_partitions, topic).size();
-    if (count > 0) counts[name] = static_cast<int>(count);
   }
   return counts;
 }
@@ -103,13 +100,14 @@ Attempt<Properties> Cluster::config_of(const std::string& topic) const {
   if (!event) return std::unexpected(event.error());
 
   Properties config;
-  for (const auto* answer :
-       items(rd_kafka_DescribeConfigs_result_resources, rd_kafka_event_DescribeConfigs_result(event->get()))) {
+  for (const auto* answer : items(rd_kafka_DescribeConfigs_result_resources,
+                                  rd_kafka_event_DescribeConfigs_result(event->get()))) {
     if (const rd_kafka_resp_err_t code = rd_kafka_ConfigResource_error(answer)) {
       return failed(code, rd_kafka_ConfigResource_error_string(answer));
     }
     for (const auto* entry : items(rd_kafka_ConfigResource_configs, answer)) {
-      if (const char* value = rd_kafka_ConfigEntry_value(entry)) config[rd_kafka_ConfigEntry_name(entry)] = value;
+      if (const char* value = rd_kafka_ConfigEntry_value(entry))
+        config[rd_kafka_ConfigEntry_name(entry)] = value;
     }
   }
   return config;
@@ -118,8 +116,9 @@ Attempt<Properties> Cluster::config_of(const std::string& topic) const {
 Attempt<void> Cluster::create(const NewTopic& topic) const {
   constexpr int brokers_default = -1;
   ErrorText why{};
-  const Owned<rd_kafka_NewTopic_t> request(rd_kafka_NewTopic_new(
-      topic.name.c_str(), topic.partitions, topic.replicas.value_or(brokers_default), why.data(), why.size()));
+  const Owned<rd_kafka_NewTopic_t> request(rd_kafka_NewTopic_new(topic.name.c_str(), topic.partitions,
+                                                                 topic.replicas.value_or(brokers_default),
+                                                                 why.data(), why.size()));
   if (!request) return failed(RD_KAFKA_RESP_ERR__INVALID_ARG, why.data());
   for (const auto& [key, value] : topic.config) {
     rd_kafka_NewTopic_set_config(request.get(), key.c_str(), value.c_str());
@@ -169,7 +168,9 @@ Attempt<Offsets> Cluster::committed(const Partitions& partitions) const {
   if (partitions.empty()) return {};
   const PartitionList list = to_list(partitions);
   if (const auto code = rd_kafka_committed(client_.get(), list.get(), as_int(timing::request))) {
-    return failed(code);
+    if (code != RD_KAFKA_RESP_ERR__TIMED_OUT) return failed(code);
+    return failed(code,
+                  "the group's coordinator does not answer, or a transaction that holds offsets is open");
   }
   if (const auto checked = check_entries(*list); !checked) return std::unexpected(checked.error());
 
@@ -179,7 +180,8 @@ Attempt<Offsets> Cluster::committed(const Partitions& partitions) const {
     Position& position = offsets[partition_of(entry)];
     position.offset = entry.offset;
     position.leader_epoch = rd_kafka_topic_partition_get_leader_epoch(&entry);
-    if (entry.metadata != nullptr) position.stamp.assign(static_cast<char*>(entry.metadata), entry.metadata_size);
+    if (entry.metadata != nullptr)
+      position.stamp.assign(static_cast<char*>(entry.metadata), entry.metadata_size);
   }
   return offsets;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <functional>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -16,6 +17,9 @@ std::unexpected<Failure> not_a_member() {
   return failed(RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST, "this worker has lost its place in the group");
 }
 
+/// To librdkafka, 0 would mean not to wait at all, or no limit.
+int timeout_for(const Deadline& deadline) { return std::max(1, as_int(deadline.left())); }
+
 /// What both guarantees have: a producer that is replaced after trouble.
 class ProducingCommitter : public Committer {
  public:
@@ -26,10 +30,11 @@ class ProducingCommitter : public Committer {
   Consumer& consumer() { return *consumer_; }
   Diagnostics& diagnostics() { return diagnostics_; }
 
-  Producer& producer() {
-    if (!producer_) producer_.emplace(plan_, diagnostics_);
-    return *producer_;
+  const std::shared_ptr<Producer>& shared_producer() {
+    if (!producer_) producer_ = std::make_shared<Producer>(plan_, diagnostics_);
+    return producer_;
   }
+  Producer& producer() { return *shared_producer(); }
   void discard_producer() { producer_.reset(); }
 
   /// Throws if the work would only fail again.
@@ -40,15 +45,16 @@ class ProducingCommitter : public Committer {
     }
     // A rebalance moves the generation on in the background, so this one is routine.
     if (failure.code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION) return;
-    diagnostics_.warn("commit", fmt::format("a commit did not complete, going back to the committed offsets: {}",
-                                            failure.text));
+    diagnostics_.warn(
+        "commit",
+        fmt::format("a commit did not complete, going back to the committed offsets: {}", failure.text));
   }
 
  private:
   ProducerPlan plan_;
   std::optional<Consumer>& consumer_;
   Diagnostics& diagnostics_;
-  std::optional<Producer> producer_;
+  std::shared_ptr<Producer> producer_;
 };
 
 /// Output and offsets in one Kafka transaction.
@@ -98,7 +104,9 @@ class ExactlyOnce final : public ProducingCommitter {
   }
 
   void abort() override {
-    if (state_ == State::in_transaction) static_cast<void>(end(rd_kafka_abort_transaction, Deadline(timing::request)));
+    if (state_ != State::in_transaction) return;
+    // If it fails, prepare() or the broker's timeout does the job.
+    [[maybe_unused]] const auto aborted = end(rd_kafka_abort_transaction, Deadline(timing::request));
   }
 
  private:
@@ -112,55 +120,59 @@ class ExactlyOnce final : public ProducingCommitter {
   }
 
   void give_up(const Failure& failure) {
-    if (state_ == State::uninitialised) return;
-    const Failure cause = producer().cause_of(failure);
+    const Failure cause = state_ == State::uninitialised ? failure : producer().cause_of(failure);
     if (state_ == State::in_transaction) {
       abort();
-    } else {
+    } else if (state_ == State::idle) {
       start_over();
     }
     report(cause);
   }
 
-  /// Repeats a call while librdkafka says that this resumes it.
-  Attempt<void> call(const Deadline& deadline, const std::function<rd_kafka_error_t*(int timeout)>& function) {
-    while (true) {
-      const Owned<rd_kafka_error_t> error(function(std::max(1, as_int(deadline.left()))));
-      if (!error) return {};
-      if (rd_kafka_error_is_retriable(error.get()) == 0 || deadline.passed()) {
-        return std::unexpected(producer().cause_of(Failure::of(*error)));
-      }
-      retried_ = true;
-      std::this_thread::sleep_for(timing::first_backoff);
-    }
-  }
-
   Attempt<void> begin() {
     if (state_ == State::in_transaction) return {};
     if (!prepare()) return failed(RD_KAFKA_RESP_ERR__WAIT_COORD);
-    if (const Owned<rd_kafka_error_t> error{rd_kafka_begin_transaction(handle())}) {
-      return std::unexpected(Failure::of(*error));
-    }
+    if (Attempt<void> begun = check(rd_kafka_begin_transaction(handle())); !begun) return begun;
     state_ = State::in_transaction;
     return {};
   }
 
+  /// librdkafka ignores this call's timeout while it cannot reach the group's coordinator, and may never
+  /// notice that there is a new one. So the call gets a thread of its own. A producer cannot be
+  /// destroyed under a call, so one that is stuck is left to that thread, and its successor fences it.
   Attempt<void> send_offsets(const Offsets& offsets, const Deadline& deadline) {
-    const auto membership = consumer().membership();
+    auto membership = consumer().membership();
     if (!membership) return not_a_member();
-    const PartitionList list = to_list(offsets);
-    return call(deadline, [&](int timeout) {
-      return rd_kafka_send_offsets_to_transaction(handle(), list.get(), membership.get(), timeout);
+    std::promise<Attempt<void>> promise;
+    std::future<Attempt<void>> answer = promise.get_future();
+    std::thread caller([promise = std::move(promise), owner = shared_producer(), list = to_list(offsets),
+                        membership = std::move(membership), timeout = timeout_for(deadline)]() mutable {
+      promise.set_value(check(rd_kafka_send_offsets_to_transaction(owner->client().get(), list.get(),
+                                                                   membership.get(), timeout)));
     });
+    if (answer.wait_for(deadline.left() + timing::tick) == std::future_status::ready) {
+      caller.join();
+      return answer.get();
+    }
+    caller.detach();
+    producer().client().mute();
+    start_over();
+    return failed(RD_KAFKA_RESP_ERR__TIMED_OUT, "the group's coordinator did not take the offsets in time");
   }
 
   /// Commits or aborts. If the request may have been sent twice, a copy could still be on its way and
   /// end the next transaction; a new producer has a new epoch, which fences the copy.
   Attempt<void> end(rd_kafka_error_t* (*function)(rd_kafka_t*, int), const Deadline& deadline) {
     const std::uint64_t disruptions = producer().client().disruptions();
-    retried_ = false;
-    Attempt<void> ended = call(deadline, [&](int timeout) { return function(handle(), timeout); });
-    if (ended && !retried_ && producer().client().disruptions() == disruptions) {
+    Owned<rd_kafka_error_t> error(function(handle(), timeout_for(deadline)));
+    const bool at_first_try = !error;
+    while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !deadline.passed()) {
+      std::this_thread::sleep_for(timing::first_backoff);
+      error.reset(function(handle(), timeout_for(deadline)));  // resumes the same request
+    }
+    Attempt<void> ended;
+    if (error) ended = std::unexpected(producer().cause_of(Failure::of(*error)));
+    if (at_first_try && producer().client().disruptions() == disruptions) {
       state_ = State::idle;
       producer().client().notes().undelivered.reset();
     } else {
@@ -170,7 +182,6 @@ class ExactlyOnce final : public ProducingCommitter {
   }
 
   State state_ = State::uninitialised;
-  bool retried_ = false;
 };
 
 /// Output first, and the offsets once the brokers have all of it.
@@ -183,7 +194,9 @@ class AtLeastOnce final : public ProducingCommitter {
     return true;
   }
 
-  bool send(std::span<const runtime::OutputRecord> records) override { return succeeded(producer().send(records)); }
+  bool send(std::span<const runtime::OutputRecord> records) override {
+    return succeeded(producer().send(records));
+  }
 
   Outcome commit(const Offsets& offsets) override {
     const Deadline deadline(timing::commit);

@@ -10,12 +10,6 @@
 namespace weir::kafka {
 namespace {
 
-Attempt<void> check(rd_kafka_error_t* returned) {
-  const Owned<rd_kafka_error_t> error(returned);
-  if (error) return std::unexpected(Failure::of(*error));
-  return {};
-}
-
 Bytes bytes_at(const void* data, std::size_t size) {
   if (data == nullptr) return std::nullopt;
   return std::string_view(static_cast<const char*>(data), size);
@@ -73,7 +67,8 @@ Consumer::Batch Consumer::poll(Millis wait) {
   release_batch();
   // With a timeout, librdkafka would wait for the whole array to fill.
   ssize_t count = rd_kafka_consume_batch_queue(queue_.get(), 0, batch_.data(), batch_.size());
-  if (count <= 0 && wait > Millis{0}) count = rd_kafka_consume_batch_queue(queue_.get(), as_int(wait), batch_.data(), 1);
+  if (count <= 0 && wait > Millis{0})
+    count = rd_kafka_consume_batch_queue(queue_.get(), as_int(wait), batch_.data(), 1);
   batch_size_ = static_cast<std::size_t>(std::max<ssize_t>(count, 0));
   return {batch_.data(), batch_size_};
 }
@@ -85,6 +80,7 @@ Attempt<void> Consumer::assign(const Offsets& starts) {
     if (const auto start = starts.find(partition); start != starts.end()) added.insert(*start);
   }
   assigned_member_ = member_id();
+  rd_kafka_resume_partitions(client_.get(), to_list(added).get());  // a pause outlasts a revocation
   return check(rd_kafka_incremental_assign(client_.get(), to_list(added).get()));
 }
 
@@ -95,7 +91,8 @@ Attempt<void> Consumer::unassign() {
   if (const auto code = rd_kafka_assignment(client_.get(), &list)) return failed(code);
   const PartitionList held(list);
   std::erase_if(answered.partitions, [&](const Partition& partition) {
-    return rd_kafka_topic_partition_list_find(held.get(), partition.topic.c_str(), partition.number) == nullptr;
+    return rd_kafka_topic_partition_list_find(held.get(), partition.topic.c_str(), partition.number) ==
+           nullptr;
   });
   return check(rd_kafka_incremental_unassign(client_.get(), to_list(answered.partitions).get()));
 }
@@ -104,7 +101,8 @@ Attempt<void> Consumer::seek(const Offsets& offsets) {
   if (offsets.empty()) return {};
   rd_kafka_resume_partitions(client_.get(), to_list(offsets).get());
   const PartitionList list = to_list(offsets);
-  if (auto sought = check(rd_kafka_seek_partitions(client_.get(), list.get(), as_int(timing::request))); !sought) {
+  if (auto sought = check(rd_kafka_seek_partitions(client_.get(), list.get(), as_int(timing::request)));
+      !sought) {
     return sought;
   }
   return check_entries(*list);
@@ -134,7 +132,8 @@ Owned<rd_kafka_consumer_group_metadata_t> Consumer::membership() const {
 
 Attempt<void> Consumer::commit(const Offsets& offsets, Millis timeout) {
   const Owned<rd_kafka_queue_t> replies(rd_kafka_queue_new(client_.get()));
-  if (const auto code = rd_kafka_commit_queue(client_.get(), to_list(offsets).get(), replies.get(), nullptr, nullptr)) {
+  if (const auto code =
+          rd_kafka_commit_queue(client_.get(), to_list(offsets).get(), replies.get(), nullptr, nullptr)) {
     return failed(code);
   }
   const Owned<rd_kafka_event_t> reply(rd_kafka_queue_poll(replies.get(), as_int(timeout)));

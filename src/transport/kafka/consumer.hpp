@@ -33,7 +33,7 @@ class Consumer {
   [[nodiscard]] std::optional<Failure> fatal_error() const { return client_.fatal_error(); }
 
   /// A rebalance that awaits assign() or unassign(). librdkafka drops fetched records when one begins,
-  /// also out of the batch being polled, so afterwards every partition needs a seek().
+  /// also out of the batch being polled, so afterwards those that we keep need a seek().
   [[nodiscard]] const std::optional<Rebalance>& rebalance() { return client_.notes().rebalance; }
   /// Takes the partitions of the rebalance, starting each at its entry of `starts`.
   [[nodiscard]] Attempt<void> assign(const Offsets& starts);

@@ -12,7 +12,8 @@ namespace weir::kafka {
 namespace {
 
 /// What weir reports in its own words, and notes about settings meant for another kind of client.
-constexpr auto unrelayed = std::to_array<std::string_view>({"CONFWARN", "TERMINATE", "TXNERR", "FATAL", "COMMITFAIL"});
+constexpr auto unrelayed = std::to_array<std::string_view>(
+    {"CONFWARN", "TERMINATE", "TXNERR", "FATAL", "COMMITFAIL", "GETPID", "ADDPARTS"});
 
 /// "host:9092/bootstrap: Connect failed (after 0ms in state CONNECT)" loses the part in brackets.
 std::string_view without_client_state(std::string_view message) {
@@ -66,7 +67,8 @@ std::string connection_hint(std::string_view trouble) {
   if (trouble.contains("Connection refused")) {
     return "nothing listens there: check the port, that the broker is running, and its advertised.listeners";
   }
-  if (trouble.contains("Failed to resolve")) return "check the host name, and the broker's advertised.listeners";
+  if (trouble.contains("Failed to resolve"))
+    return "check the host name, and the broker's advertised.listeners";
   if (trouble.contains("SASL") && !trouble.contains("Disconnected")) {
     return "check sasl.mechanism, sasl.username and sasl.password";
   }

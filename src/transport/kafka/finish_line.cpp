@@ -24,7 +24,8 @@ FinishLine::FinishLine(const runtime::Topology& topology, const std::vector<int>
     const runtime::Topic& topic = topology.topics[id];
     legs_[id].done = !topic.is_read;
     if (!topic.is_read) continue;
-    for (int number = 0; number < partitions[id]; ++number) legs_[id].partitions.push_back({topic.name, number});
+    for (int number = 0; number < partitions[id]; ++number)
+      legs_[id].partitions.push_back({topic.name, number});
   }
 }
 

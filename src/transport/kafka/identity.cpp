@@ -40,8 +40,10 @@ std::optional<fs::path> folder_from_environment(const char* variable) {
 }
 
 fs::path default_folder(std::string_view group) {
-  if (const auto state = folder_from_environment("XDG_STATE_HOME")) return *state / "weir" / folder_name(group);
-  if (const auto home = folder_from_environment("HOME")) return *home / ".local/state/weir" / folder_name(group);
+  if (const auto state = folder_from_environment("XDG_STATE_HOME"))
+    return *state / "weir" / folder_name(group);
+  if (const auto home = folder_from_environment("HOME"))
+    return *home / ".local/state/weir" / folder_name(group);
   throw RunError("there is no state folder, since neither XDG_STATE_HOME nor HOME is set");
 }
 
@@ -53,7 +55,7 @@ RunError unusable(const fs::path& path, int code) {
 /// Nothing if the slot is new, or a crash tore it.
 std::optional<std::string> read_slot(std::FILE* file, const fs::path& path) {
   std::array<char, 512> buffer{};
-  std::rewind(file);
+  if (std::fseek(file, 0, SEEK_SET) != 0) throw unusable(path, errno);
   std::string_view text(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file));
   if (!text.starts_with(slot_mark) || !text.ends_with('\n')) return std::nullopt;
   text.remove_prefix(slot_mark.size());
@@ -82,8 +84,9 @@ Identity::Identity(const Options& options) {
   if (options.instance_id) {
     name_ = *options.instance_id;
     if (is_name(name_)) return;
-    throw UsageError(fmt::format("--instance-id {} is not a valid name", quote(name_)),
-                     fmt::format("use 1 to {} letters, digits, dots, dashes and underscores", max_name_length));
+    throw UsageError(
+        fmt::format("--instance-id {} is not a valid name", quote(name_)),
+        fmt::format("use 1 to {} letters, digits, dots, dashes and underscores", max_name_length));
   }
   if (options.state_dir) {
     take_slot(*options.state_dir);
@@ -93,9 +96,10 @@ Identity::Identity(const Options& options) {
     take_slot(default_folder(options.group));
   } catch (const RunError& error) {
     name_ = random_name();
-    log::warn(fmt::format("{}; going on under a temporary name, so recovery from a crash will be slower. "
-                          "Give --state-dir or --instance-id",
-                          error.what()));
+    log::warn(
+        fmt::format("{}; going on under a temporary name, so recovery from a crash will be slower. "
+                    "Give --state-dir or --instance-id",
+                    error.what()));
   }
 }
 
@@ -126,7 +130,7 @@ std::string random_name() {
 std::string folder_name(std::string_view group) {
   std::string name;
   for (const char c : group) {
-    const bool plain = is_name_character(c) && !(c == '.' && name.empty());
+    const bool plain = is_name_character(c) && (c != '.' || !name.empty());
     name += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return name;

@@ -56,7 +56,8 @@ class TopicWatch {
     for (const std::string& topic : topics_) {
       int& misses = misses_[topic];
       misses = counts->contains(topic) ? 0 : misses + 1;
-      if (misses == misses_of_a_deleted_topic) throw RunError(fmt::format("topic {} was deleted", quote(topic)));
+      if (misses == misses_of_a_deleted_topic)
+        throw RunError(fmt::format("topic {} was deleted", quote(topic)));
     }
   }
 
@@ -157,7 +158,8 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
           .run = run,
           .diagnostics = diagnostics,
           .finish_line = options_.until_end ? &finish_line : nullptr};
-  log::info(fmt::format("running in group {} as instance {}, {}, with {}", quote(options_.group), identity.name(),
+  log::info(fmt::format("running in group {} as instance {}, {}, with {}", quote(options_.group),
+                        identity.name(),
                         options_.guarantee == Guarantee::exactly_once ? "exactly once" : "at least once",
                         count_of(run.options().workers, "worker")));
   Supervisor(job).run(fmt::format("{}-{}", identity.name(), fingerprint_of_inputs(topology, *layout)));

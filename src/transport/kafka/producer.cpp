@@ -29,8 +29,8 @@ Owned<rd_kafka_headers_t> copy_headers(std::span<const Header> headers) {
   if (headers.empty()) return nullptr;
   Owned<rd_kafka_headers_t> copy(rd_kafka_headers_new(headers.size()));
   for (const Header& header : headers) {
-    rd_kafka_header_add(copy.get(), address_of(header.name), std::ssize(header.name), address_of(header.value),
-                        static_cast<ssize_t>(size_of(header.value)));
+    rd_kafka_header_add(copy.get(), address_of(header.name), std::ssize(header.name),
+                        address_of(header.value), static_cast<ssize_t>(size_of(header.value)));
   }
   return copy;
 }
@@ -44,8 +44,8 @@ Producer::Producer(const ProducerPlan& plan, Diagnostics& diagnostics)
     if (!topic.is_written()) continue;
     handle.reset(rd_kafka_topic_new(client_.get(), topic.name.c_str(), nullptr));
     if (handle) continue;
-    throw RunError(
-        fmt::format("cannot write to topic {}: {}", quote(topic.name), rd_kafka_err2str(rd_kafka_last_error())));
+    throw RunError(fmt::format("cannot write to topic {}: {}", quote(topic.name),
+                               rd_kafka_err2str(rd_kafka_last_error())));
   }
 }
 
@@ -65,9 +65,10 @@ Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
   });
   const Owned<rd_kafka_error_t> error(rd_kafka_produceva(client_.get(), fields.data(), fields.size()));
   if (error) {
-    return std::unexpected(Failure{rd_kafka_error_code(error.get()),
-                                   fmt::format("cannot write to topic {}: {}", quote(plan_.topics[record.topic].name),
-                                               rd_kafka_error_string(error.get()))});
+    return std::unexpected(
+        Failure{rd_kafka_error_code(error.get()),
+                fmt::format("cannot write to topic {}: {}", quote(plan_.topics[record.topic].name),
+                            rd_kafka_error_string(error.get()))});
   }
   [[maybe_unused]] const auto* owned_by_the_message = headers.release();
   return {};
@@ -98,11 +99,11 @@ Attempt<void> Producer::check_deliveries() {
   return {};
 }
 
-Failure Producer::cause_of(Failure failure) {
+Failure Producer::cause_of(const Failure& failure) {
   const Attempt<void> delivered = check_deliveries();
   if (!delivered && delivered.error().is_permanent()) return delivered.error();
   if (std::optional<Failure> fatal = client_.fatal_error()) return *std::move(fatal);
-  return delivered ? std::move(failure) : delivered.error();
+  return delivered ? failure : delivered.error();
 }
 
 }  // namespace weir::kafka

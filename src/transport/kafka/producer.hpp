@@ -18,7 +18,7 @@ struct ProducerPlan {
 /// Sends records to the written topics. Destroying it drops those that are not yet delivered.
 class Producer {
  public:
-  /// Both must outlive this.
+  /// `plan` must outlive the last send(), and `diagnostics` the client unless that is muted.
   Producer(const ProducerPlan& plan, Diagnostics& diagnostics);
 
   [[nodiscard]] Client& client() { return client_; }
@@ -28,7 +28,7 @@ class Producer {
   /// Succeeds once every record sent so far is delivered.
   [[nodiscard]] Attempt<void> flush(Millis timeout);
   /// The best account of a failed call, which itself often says only that something went wrong before.
-  [[nodiscard]] Failure cause_of(Failure failure);
+  [[nodiscard]] Failure cause_of(const Failure& failure);
 
  private:
   [[nodiscard]] Attempt<void> enqueue(const runtime::OutputRecord& record);

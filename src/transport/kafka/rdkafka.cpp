@@ -13,7 +13,9 @@ Failure Failure::of(rd_kafka_resp_err_t code, const char* detail) {
 }
 
 Failure Failure::of(const rd_kafka_error_t& error) {
-  return of(rd_kafka_error_code(&error), rd_kafka_error_string(&error));
+  Failure failure = of(rd_kafka_error_code(&error), rd_kafka_error_string(&error));
+  if (failure.text.ends_with("retry call to resume")) failure.text = "no answer in time";  // advice for us
+  return failure;
 }
 
 Failure Failure::of(const rd_kafka_topic_partition_t& entry) {
@@ -52,10 +54,8 @@ bool Failure::is_permanent() const {
     case RD_KAFKA_RESP_ERR_INVALID_TRANSACTION_TIMEOUT:
     case RD_KAFKA_RESP_ERR_OFFSET_METADATA_TOO_LARGE:
     case RD_KAFKA_RESP_ERR_UNSUPPORTED_VERSION:
-    case RD_KAFKA_RESP_ERR__INVALID_ARG:
-      return true;
-    default:
-      return false;
+    case RD_KAFKA_RESP_ERR__INVALID_ARG: return true;
+    default: return false;
   }
 }
 
@@ -82,6 +82,12 @@ PartitionList to_list(const Offsets& offsets) {
 }
 
 Partition partition_of(const rd_kafka_topic_partition_t& entry) { return {entry.topic, entry.partition}; }
+
+Attempt<void> check(rd_kafka_error_t* returned) {
+  const Owned<rd_kafka_error_t> error(returned);
+  if (error) return std::unexpected(Failure::of(*error));
+  return {};
+}
 
 Attempt<void> check_entries(const rd_kafka_topic_partition_list_t& list) {
   for (const auto& entry : entries(list)) {

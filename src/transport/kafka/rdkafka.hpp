@@ -33,7 +33,6 @@ struct Destroy {
   void operator()(rd_kafka_AdminOptions_t* it) const { rd_kafka_AdminOptions_destroy(it); }
   void operator()(rd_kafka_NewTopic_t* it) const { rd_kafka_NewTopic_destroy(it); }
   void operator()(rd_kafka_ConfigResource_t* it) const { rd_kafka_ConfigResource_destroy(it); }
-  void operator()(rd_kafka_TopicCollection_t* it) const { rd_kafka_TopicCollection_destroy(it); }
 };
 
 template <class T>
@@ -71,6 +70,8 @@ inline std::span<rd_kafka_topic_partition_t> entries(const rd_kafka_topic_partit
   return {list.elems, static_cast<std::size_t>(list.cnt)};
 }
 
+/// Takes over what a call returned: an error, or null.
+Attempt<void> check(rd_kafka_error_t* returned);
 /// Fails if any entry has an error.
 Attempt<void> check_entries(const rd_kafka_topic_partition_list_t& list);
 

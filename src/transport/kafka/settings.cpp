@@ -104,8 +104,7 @@ void check_with_librdkafka(const std::string& key, const std::string& value, std
   ErrorText why{};
   const Owned<rd_kafka_conf_t> conf(rd_kafka_conf_new());
   switch (rd_kafka_conf_set(conf.get(), key.c_str(), value.c_str(), why.data(), why.size())) {
-    case RD_KAFKA_CONF_OK:
-      return;
+    case RD_KAFKA_CONF_OK: return;
     case RD_KAFKA_CONF_UNKNOWN:
       throw UsageError(fmt::format("{}: librdkafka has no setting {}", origin, quote(key)),
                        suggest(key, known_keys()));
@@ -218,7 +217,7 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
   });
   if (guarantee_ == Guarantee::exactly_once) {
     properties["transactional.id"] = fmt::format("{}-{}", group_, member);
-    properties.try_emplace("transaction.timeout.ms", std::to_string(timing::commit.count()));
+    properties.try_emplace("transaction.timeout.ms", std::to_string(timing::transaction.count()));
   }
   // Any record that the tasks let through must fit the producer, and any batch its topic.
   const std::size_t largest = batches.largest + limits::kib;

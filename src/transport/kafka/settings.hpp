@@ -36,7 +36,7 @@ class Settings {
   [[nodiscard]] Properties for_cluster() const;
   /// `member` names one worker of one process, across restarts.
   [[nodiscard]] Properties for_consumer(std::string_view member) const;
-  [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits limits) const;
+  [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits batches) const;
 
   [[nodiscard]] StartPolicy start_policy() const;
   /// `text` without the user's passwords and keys.

@@ -24,14 +24,19 @@ class StartUp {
  public:
   StartUp(const Options& options, const runtime::Topology& topology, const runtime::Run& run,
           const Cluster& cluster, Diagnostics& diagnostics)
-      : options_(options), topics_(topology.topics), run_(run), cluster_(cluster), diagnostics_(diagnostics) {}
+      : options_(options),
+        topics_(topology.topics),
+        run_(run),
+        cluster_(cluster),
+        diagnostics_(diagnostics) {}
 
   Layout perform() {
     connect();
     std::vector<std::string> names;
     names.reserve(topics_.size());
     for (const Topic& topic : topics_) names.push_back(topic.name);
-    counts_ = require("look up the topics", persist<PartitionCounts>([&] { return cluster_.partition_counts(names); }));
+    counts_ = require("look up the topics",
+                      persist<PartitionCounts>([&] { return cluster_.partition_counts(names); }));
     for (const Topic& topic : topics_) {
       if (topic.is_input() && !topic.partitions && !counts_.contains(topic.name)) throw missing(topic);
     }
@@ -54,10 +59,14 @@ class StartUp {
     while (!cluster_.ping(std::min(timing::request, deadline.left()))) {
       pause();
       if (!deadline.passed()) continue;
-      const std::string trouble = diagnostics_.connection_trouble();
-      throw RunError(fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers),
-                                 trouble.empty() ? "nothing there answered as a broker does" : printable(trouble)),
-                     connection_hint(trouble));
+      std::string trouble = diagnostics_.connection_trouble();
+      if (trouble.empty()) trouble = "nothing there answered as a broker does";
+      // librdkafka takes the first bytes of any answer for a length, and advises a higher limit.
+      if (trouble.contains("Invalid response size"))
+        trouble = "what answers there does not speak Kafka's protocol";
+      throw RunError(
+          fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers), printable(trouble)),
+          connection_hint(trouble));
     }
   }
 
@@ -84,9 +93,9 @@ class StartUp {
   [[nodiscard]] RunError missing(const Topic& topic) const {
     std::string hint = suggest(topic.name, cluster_.topic_names().value_or(std::vector<std::string>{}));
     if (hint.empty()) hint = "create it, or declare PARTITIONS on its stream so that weir does";
-    return RunError(
-        fmt::format("the input topic {} does not exist on {}", quote(topic.name), printable(options_.brokers)),
-        hint);
+    return RunError(fmt::format("the input topic {} does not exist on {}", quote(topic.name),
+                                printable(options_.brokers)),
+                    hint);
   }
 
   /// Succeeds too if another process got there first.
@@ -125,11 +134,12 @@ class StartUp {
     require(action, std::move(created));
 
     counts_[topic.name] = require(action, persist<int>([&]() -> Attempt<int> {
-      const auto counts = cluster_.partition_counts({topic.name});
-      if (!counts) return std::unexpected(counts.error());
-      if (counts->empty()) return failed(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
-      return counts->begin()->second;
-    }));
+                                    const auto counts = cluster_.partition_counts({topic.name});
+                                    if (!counts) return std::unexpected(counts.error());
+                                    if (counts->empty())
+                                      return failed(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
+                                    return counts->begin()->second;
+                                  }));
   }
 
   [[nodiscard]] Properties config_of(const Topic& topic) const {
@@ -138,8 +148,9 @@ class StartUp {
       return require(fmt::format("read the configuration of topic {}", quote(topic.name)), std::move(config));
     }
     if (topic.is_written()) {
-      log::warn(fmt::format("cannot read the configuration of topic {}, so Kafka's default limits are assumed: {}",
-                            quote(topic.name), config.error().text));
+      log::warn(
+          fmt::format("cannot read the configuration of topic {}, so Kafka's default limits are assumed: {}",
+                      quote(topic.name), config.error().text));
     }
     return {};
   }
@@ -155,7 +166,8 @@ class StartUp {
       batch_bytes.push_back(max_batch_bytes(configs_[id]));
     }
     if (batch_bytes.empty()) batch_bytes.push_back(max_batch_bytes({}));
-    layout.batch_limits = {.smallest = std::ranges::min(batch_bytes), .largest = std::ranges::max(batch_bytes)};
+    layout.batch_limits = {.smallest = std::ranges::min(batch_bytes),
+                           .largest = std::ranges::max(batch_bytes)};
     return layout;
   }
 

@@ -20,8 +20,11 @@ inline constexpr Millis connect{8'000};
 inline constexpr Millis start_up_step{15'000};
 /// For one request that is repeated if it fails.
 inline constexpr Millis request{3'000};
-/// For a commit or an abort, or for room in the producer's queue. Also the transaction timeout.
+/// For a commit or an abort, or for room in the producer's queue.
 inline constexpr Millis commit{10'000};
+/// After this the broker aborts an open transaction. It outlasts a quick restart of a broker, during
+/// which some versions of Kafka lose the markers of the transactions that they abort.
+inline constexpr Millis transaction{30'000};
 /// For each part of stopping: learning how the last commit ended, leaving the group, and closing.
 inline constexpr Millis shutdown_step{3'000};
 inline constexpr Millis session{10'000};
@@ -42,7 +45,9 @@ class Deadline {
   explicit Deadline(Millis from_now) : at_(Clock::now() + from_now) {}
 
   [[nodiscard]] bool passed() const { return Clock::now() >= at_; }
-  [[nodiscard]] Millis left() const { return std::max(Millis{0}, std::chrono::ceil<Millis>(at_ - Clock::now())); }
+  [[nodiscard]] Millis left() const {
+    return std::max(Millis{0}, std::chrono::ceil<Millis>(at_ - Clock::now()));
+  }
 
  private:
   Clock::time_point at_;

@@ -14,6 +14,7 @@ constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 // Kafka 4's defaults.
 constexpr std::int64_t default_batch_bytes = 1'048'588;
 constexpr std::int64_t default_millis_ahead = 3'600'000;
+constexpr std::int64_t default_retention_millis = 604'800'000;
 
 /// Brokers drop the connection at a request of 100 MiB, whatever the topic allows.
 constexpr std::size_t request_bytes = 96 * limits::mib;
@@ -66,8 +67,11 @@ Properties config_for_new(const runtime::Topic& topic, std::span<const Propertie
   if (upstream.empty()) return {};
   Properties config = {{"message.timestamp.type", "CreateTime"}, {"cleanup.policy", "delete"}};
   std::size_t largest = 0;
+  std::int64_t retention = 0;
   for (const Properties& source : upstream) {
     largest = std::max(largest, max_batch_bytes(source));
+    const std::int64_t kept = find_number(source, "retention.ms").value_or(0);
+    retention = std::max(retention, kept < 0 ? unlimited : kept);
     // Records have aged since the source judged them, and its limits may have changed. The source's
     // configuration also shows which of these names the cluster knows.
     const auto keys = source.contains(ahead_key) ? std::array{ahead_key, behind_key}
@@ -75,6 +79,10 @@ Properties config_for_new(const runtime::Topic& topic, std::span<const Propertie
     for (const std::string_view key : keys) {
       if (source.contains(key)) config[std::string(key)] = std::to_string(unlimited);
     }
+  }
+  // Retention goes by the records' timestamps, so a shorter one would delete old records as they arrive.
+  if (retention > default_retention_millis) {
+    config["retention.ms"] = std::to_string(retention == unlimited ? -1 : retention);
   }
   const std::size_t bytes = topic.takes_dead_letters ? largest * dead_letter_growth + dead_letter_slack_bytes
                                                      : largest + sink_slack_bytes;

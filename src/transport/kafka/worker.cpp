@@ -39,7 +39,8 @@ Partition partition_of(const rd_kafka_message_t& message) {
 Worker::Worker(Job& job, std::string member)
     : job_(job),
       member_(std::move(member)),
-      committer_(make_committer(job.options.guarantee, producer_plan(job, member_), consumer_, job.diagnostics)),
+      committer_(
+          make_committer(job.options.guarantee, producer_plan(job, member_), consumer_, job.diagnostics)),
       ledger_(*committer_, job.run, random_name()) {}
 
 void Worker::run() {
@@ -84,8 +85,9 @@ void Worker::finish() {
   for (const Deadline deadline(timing::shutdown_step); !ledger_.in_doubt().empty();) {
     if (committer_->prepare() && settle()) break;
     if (deadline.passed()) {
-      log::warn("stopping without knowing how the last commit ended, so the summary leaves it out; "
-                "the next run will go on from the right place");
+      log::warn(
+          "stopping without knowing how the last commit ended, so the summary leaves it out; "
+          "the next run will go on from the right place");
       break;
     }
     std::this_thread::sleep_for(timing::tick);
@@ -149,7 +151,8 @@ bool Worker::settle() {
     return false;
   }
   if (!ledger_.settle(*committed)) {
-    log::warn("others have since committed over an interrupted commit, so the summary may be short of its records");
+    log::warn(
+        "others have since committed over an interrupted commit, so the summary may be short of its records");
   }
   return true;
 }
@@ -184,9 +187,10 @@ bool Worker::resume() {
   Offsets starts = *committed;
   starts.insert(fresh->begin(), fresh->end());
 
-  // A task that has seen records beyond the start is replaced.
+  Offsets kept;
   for (auto& [partition, lane] : lanes_) {
-    if (lane.cursor->next() != starts.at(partition).offset) lane.task.reset();
+    kept[partition] = starts.at(partition);
+    if (lane.cursor->next() != starts.at(partition).offset) lane.task.reset();  // it has seen too much
   }
   ledger_.restart(*committed, *fresh);
   for (const auto& [partition, start] : starts) {
@@ -200,9 +204,10 @@ bool Worker::resume() {
   commit_due_.emplace(timing::commit_interval);  // where the fresh ones start is committed too
 
   Attempt<void> placed = consumer_->rebalance() ? consumer_->assign(starts) : Attempt<void>();
-  if (placed) placed = consumer_->seek(starts);
+  if (placed) placed = consumer_->seek(kept);
   if (!placed) {
-    job_.diagnostics.warn("seek", fmt::format("cannot move the consumer, joining again: {}", placed.error().text));
+    job_.diagnostics.warn("seek",
+                          fmt::format("cannot move the consumer, joining again: {}", placed.error().text));
     join();
   }
   return placed.has_value();
@@ -232,7 +237,8 @@ void Worker::process(Consumer::Batch batch) {
 
 bool Worker::process(const Partition& partition, Lane& lane, Consumer::Batch messages) {
   if (lane.at_limit) return true;
-  const std::int64_t limit = job_.finish_line != nullptr ? job_.finish_line->limit(partition) : FinishLine::no_limit;
+  const std::int64_t limit =
+      job_.finish_line != nullptr ? job_.finish_line->limit(partition) : FinishLine::no_limit;
   Record record{.topic = partition.topic};
   for (const rd_kafka_message_t* message : messages) {
     if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
@@ -289,7 +295,8 @@ void Worker::handle_error(const rd_kafka_message_t& message) {
     return;
   }
   const Partition partition = partition_of(message);
-  if (failure.code != RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET && failure.code != RD_KAFKA_RESP_ERR__LOG_TRUNCATION) {
+  if (failure.code != RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET &&
+      failure.code != RD_KAFKA_RESP_ERR__LOG_TRUNCATION) {
     job_.tolerate(fmt::format("read {}", describe(partition)), failure);
     return;
   }
