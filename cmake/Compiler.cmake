@@ -7,6 +7,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${WEIR_WERROR})
 
 # No -march: the binary is portable, and simdjson picks its vector instructions at run time.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# A record crosses five libraries on its way through a task.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")
 
 # Designated initialisers leave members at their defaults on purpose.

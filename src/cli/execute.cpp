@@ -54,7 +54,9 @@ void execute_on(runtime::Transport& transport, const std::vector<files::WrittenF
 
   runtime::Tally totals = run.totals();
   console.correct(totals);
-  if (!failure || totals.records > 0) {
+  // Counts would mislead if a failure threw away the files that they are of.
+  const bool is_delivered = std::holds_alternative<kafka::Options>(setting.transport) || !written.empty();
+  if (!failure || (totals.records > 0 && is_delivered)) {
     write_message(summarize(topology, totals, std::chrono::steady_clock::now() - start, written));
   }
   if (failure) std::rethrow_exception(failure);

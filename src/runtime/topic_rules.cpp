@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
+#include "base/clock.hpp"
 #include "base/text.hpp"
 
 namespace weir::runtime {
@@ -15,11 +14,6 @@ std::size_t size_of(const OutputRecord& record) {
     size += header.name.size() + header.value.value_or("").size() + TopicRules::header_overhead_bytes;
   }
   return size;
-}
-
-std::int64_t wall_clock_millis() {
-  const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
 }
 
 Fault refusal(std::string message) { return {.stage = FaultStage::produce, .message = std::move(message)}; }

@@ -96,6 +96,24 @@ def test_a_null_value_keeps_its_key_through_a_row_file(run):
     assert (back["key"], back["payload"]) == ("\0\0\0\7", None)
 
 
+def test_a_topic_takes_rows_from_a_file_and_records_from_a_query(run):
+    script = READINGS + "CREATE STREAM m AS SELECT * FROM r; SELECT * FROM m;"
+    files = {"s_sql": script, "r_jsonl": '{"id":1,"v":2}', "m_jsonl": '{"id":3,"v":4}'}
+    done = run("run", "s.sql", "--input", "r=r.jsonl", "--input", "M=m.jsonl", **files)
+    assert rows(done.stdout) == [{"ID": 1, "V": 2}, {"ID": 3, "V": 4}]
+    assert "read 2 records" in done.stderr
+
+
+def test_a_reader_that_leaves_ends_the_run_without_a_message(weir, tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"a":1}\n' * 200_000)
+    command = [weir, "validate", "in.jsonl", "-", "bad.jsonl", "--require", "a"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b'{"a":1}\n'
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 1
+
+
 def test_print_and_select_obey_interval_and_limit(run):
     data = "".join(f'{{"id":{n},"v":{n}}}\n' for n in range(10))
     done = run(

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/clock.hpp"
 #include "base/log.hpp"
 #include "runtime/record_json.hpp"
-#include "transport/files/source.hpp"
 
 namespace weir::files {
 namespace {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include <chrono>
-
+#include "base/clock.hpp"
 #include "base/log.hpp"
 #include "transport/files/layout.hpp"
 #include "transport/files/source.hpp"
@@ -72,11 +71,6 @@ class RowSource final : public Source {
 std::unique_ptr<Source> open_row_file(const InputFile& file, const runtime::Topology& topology,
                                       runtime::TopicId topic, std::atomic<std::uint64_t>& progress) {
   return std::make_unique<RowSource>(file, topology.topics[topic], topic, progress);
-}
-
-std::int64_t wall_clock_millis() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
 }  // namespace weir::files

@@ -60,7 +60,4 @@ std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::T
                                          std::vector<runtime::TopicId> fed_by_rows,
                                          std::atomic<std::uint64_t>& progress);
 
-/// Milliseconds since the epoch.
-std::int64_t wall_clock_millis();
-
 }  // namespace weir::files
