@@ -39,8 +39,12 @@ def cpu_cell(runs: list[Usage], events: int) -> str:
     return f"{median(each):.3f} ({min(each):.3f}-{max(each):.3f})"
 
 
-def row(name: str, result: Result, events: int) -> list[str]:
-    ratio = median(r.cpu_seconds for r in result.weir) / median(r.cpu_seconds for r in result.baseline)
+def row(name: str, result: Result, events: int, *, sets_target: bool) -> list[str]:
+    baseline = result.baselines[name]
+    ratio = median(r.cpu_seconds for r in result.weir) / median(r.cpu_seconds for r in baseline)
+    cpu = [cpu_cell(result.weir, events), cpu_cell(baseline, events), f"{ratio:.2f}"]
+    if not sets_target:
+        return [name, *cpu, "", "", "none: this baseline skips checks"]
     peak = max(run.peak_bytes for run in result.weir) / 1e6
     scaled = result.weir_scaled.peak_bytes / 1e6
     targets = {
@@ -49,7 +53,6 @@ def row(name: str, result: Result, events: int) -> list[str]:
         "growth": scaled <= peak * MAX_GROWTH,
     }
     missed = ", ".join(target for target, met in targets.items() if not met)
-    cpu = [cpu_cell(result.weir, events), cpu_cell(result.baseline, events), f"{ratio:.2f}"]
     return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else "met"]
 
 
@@ -57,8 +60,9 @@ def report(results: dict[str, Result], events: int, repeats: int) -> None:
     print(subprocess.check_output([WEIR, "--version"], text=True).strip())
     print(f"{events:,} events, {repeats} runs each, all output verified.")
     print("CPU is user + system time in µs an event: median (range). MB is weir's peak resident memory.\n")
-    table = [["workload", "weir CPU", "baseline CPU", "ratio", "MB", f"MB at {SCALE}x", "targets"]]
-    table += [row(name, result, events) for name, result in results.items()]
+    table = [["baseline", "weir CPU", "baseline CPU", "ratio", "MB", f"MB at {SCALE}x", "targets"]]
+    for workload, result in results.items():
+        table += [row(name, result, events, sets_target=name == workload) for name in result.baselines]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for cells in table:
         print("  ".join(map(str.ljust, cells, widths)).rstrip())

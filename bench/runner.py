@@ -26,6 +26,11 @@ class Workload:
     name: str
     topic: str
     rejects_topic: str | None = None  # where every input that is not in the results must go
+    shortcuts: tuple[str, ...] = ()  # further baselines that do less than the job, and so set no target
+
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        return (self.name, *self.shortcuts)
 
     @property
     def input_name(self) -> str:
@@ -34,7 +39,7 @@ class Workload:
 
 WORKLOADS = [
     Workload("validate", "input-messages", rejects_topic="invalid-messages"),
-    Workload("filter", "events"),
+    Workload("filter", "events", shortcuts=("filter_unchecked",)),
 ]
 
 
@@ -47,7 +52,7 @@ class Usage:
 @dataclass(frozen=True)
 class Result:
     weir: list[Usage]
-    baseline: list[Usage]
+    baselines: dict[str, list[Usage]]
     weir_scaled: Usage  # on SCALE times the input
 
 
@@ -64,22 +69,24 @@ class Runner:
         self._verified: set[bytes] = set()
 
     def run(self, repeats: int) -> Result:
-        weir, baseline = [], []
-        # In turns, so that a busy spell of the machine falls on both.
+        weir = []
+        baselines: dict[str, list[Usage]] = {name: [] for name in self._workload.baselines}
+        # In turns, so that a busy spell of the machine falls on all.
         for _ in range(repeats):
             weir.append(self._run_weir(self._source))
             self._verify("weir")
-            baseline.append(self._run_baseline())
-            self._verify("the baseline")
-        return Result(weir, baseline, self._run_scaled())
+            for name, runs in baselines.items():
+                runs.append(self._run_baseline(name))
+                self._verify(f"the baseline {name}")
+        return Result(weir, baselines, self._run_scaled())
 
     def _run_weir(self, source: Path) -> Usage:
         script = ROOT / "bench" / "workloads" / f"{self._workload.name}.sql"
         files = ["--input", f"{self._workload.topic}={source}", "--output", f"results={self._results}"]
         return self._measure(WEIR, "run", script, *files, "--output-dir", self._out)
 
-    def _run_baseline(self) -> Usage:
-        program = PROGRAMS / f"{self._workload.name}_baseline"
+    def _run_baseline(self, name: str) -> Usage:
+        program = PROGRAMS / f"{name}_baseline"
         return self._measure(program, self._source, self._results, self._rejects)
 
     def _run_scaled(self) -> Usage:
