@@ -1,7 +1,9 @@
 #include "base/encoding.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "base/utf8.hpp"
 
 namespace weir {
@@ -33,6 +35,26 @@ char32_t read_unit(std::string_view bytes, bool big_endian) {
   return unit;
 }
 
+std::size_t width_of(Encoding encoding) {
+  return encoding == Encoding::utf16le || encoding == Encoding::utf16be ? 2 : 4;
+}
+bool is_big_endian(Encoding encoding) {
+  return encoding == Encoding::utf16be || encoding == Encoding::utf32be;
+}
+
+/// The share of the first characters that are ASCII text, if `text` is in that encoding.
+double ascii_share(Encoding encoding, std::string_view text) {
+  constexpr std::size_t sample_units = 2048;
+  const std::size_t width = width_of(encoding);
+  const std::size_t units = std::min(text.size() / width, sample_units);
+  std::size_t ascii = 0;
+  for (std::size_t i = 0; i < units; ++i) {
+    const char32_t unit = read_unit(text.substr(i * width, width), is_big_endian(encoding));
+    if (unit < 0x7F && (unit >= ' ' || is_space(static_cast<char>(unit)))) ++ascii;
+  }
+  return units == 0 ? 1 : static_cast<double>(ascii) / static_cast<double>(units);
+}
+
 }  // namespace
 
 DetectedEncoding detect_encoding(std::string_view start) {
@@ -40,15 +62,18 @@ DetectedEncoding detect_encoding(std::string_view start) {
   std::string zeros;
   for (const char byte : start.substr(0, 8)) zeros += byte == '\0' ? '0' : 'x';
   for (const Signature& known : signatures) {
-    if (start.starts_with(known.mark)) return {.encoding = known.encoding, .mark_bytes = known.mark.size()};
-    if (zeros.starts_with(known.zeros)) return {.encoding = known.encoding};
+    if (start.starts_with(known.mark) && ascii_share(known.encoding, start.substr(known.mark.size())) > 0) {
+      return {.encoding = known.encoding, .mark_bytes = known.mark.size()};
+    }
+    if (zeros.starts_with(known.zeros) && ascii_share(known.encoding, start) > 0.5)
+      return {.encoding = known.encoding};
   }
   return {};
 }
 
 std::size_t convert_to_utf8(Encoding encoding, std::string_view text, bool last, std::string& out) {
-  const bool big_endian = encoding == Encoding::utf16be || encoding == Encoding::utf32be;
-  const std::size_t width = encoding == Encoding::utf16le || encoding == Encoding::utf16be ? 2 : 4;
+  const bool big_endian = is_big_endian(encoding);
+  const std::size_t width = width_of(encoding);
   std::size_t at = 0;
   while (text.size() - at >= width) {
     char32_t code_point = read_unit(text.substr(at, width), big_endian);

@@ -15,7 +15,8 @@ struct DetectedEncoding {
 };
 
 /// Goes by the byte-order mark or, without one, by where the zero bytes of two ASCII characters fall.
-/// `start` is the first eight bytes of a text, or all of a shorter one.
+/// What follows must bear that out, so that stray bytes at the start of UTF-8 do not spoil the rest.
+/// `start` is as much of the text as is at hand: at least eight bytes, or all of a shorter one.
 DetectedEncoding detect_encoding(std::string_view start);
 
 /// Appends UTF-16 or UTF-32 `text` to `out` as UTF-8 and returns how many bytes it took. It leaves

@@ -25,9 +25,11 @@ struct Record {
   Bytes value;
   std::span<const Header> headers;
 
-  // For a row of a row file only.
+  /// The value is a row of a row file: text, with the key columns among its fields.
+  bool is_row = false;
+  // For a row, or for a line of a record file that could not be read.
   std::string_view file;
-  std::int64_t line = 0;  ///< Where the row starts, from 1.
+  std::int64_t line = 0;  ///< Where it starts, from 1.
 };
 
 }  // namespace weir

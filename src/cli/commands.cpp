@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <new>
 
 #include "base/limits.hpp"
@@ -19,6 +20,8 @@ namespace {
 constexpr int finished = 0;
 constexpr int failed = 1;
 constexpr int misused = 2;
+
+constexpr std::size_t most_warnings_shown = 50;
 
 void report(std::string_view severity, std::string_view message, std::string_view hint = {}) {
   write_message(fmt::format("{}: {}\n", severity, printable(message)));
@@ -38,7 +41,11 @@ std::optional<runtime::Pipeline> compile(const Script& script, std::string group
   if (group.empty()) group = std::filesystem::path(script.name).stem().string();
   try {
     runtime::Pipeline pipeline = runtime::Pipeline::compile(script, {.group = group});
-    for (const Warning& warning : pipeline.warnings()) write_message(render(script, warning));
+    const std::span<const Warning> warnings = pipeline.warnings();
+    const std::size_t shown = std::min(warnings.size(), most_warnings_shown);
+    for (const Warning& warning : warnings.first(shown)) write_message(render(script, warning));
+    if (shown < warnings.size())
+      report("warning", fmt::format("and {} more", with_commas(warnings.size() - shown)));
     return pipeline;
   } catch (const ScriptError& error) {
     write_message(render(script, error));

@@ -27,8 +27,8 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
 
-  /// Null for a bare NULL. The bytes may be a column's own, and last until the next call.
-  [[nodiscard]] virtual Bytes encode(std::span<const Value> columns) = 0;
+  /// `out` is null for a bare NULL. Its bytes may be a column's own, and last until the next call.
+  [[nodiscard]] virtual Verdict encode(std::span<const Value> columns, Bytes& out) = 0;
 };
 
 struct DecoderOptions {

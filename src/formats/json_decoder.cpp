@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "formats/field_index.hpp"
 #include "formats/json_codec.hpp"
@@ -21,6 +22,16 @@ struct Reading {
   Arena& arena;
   std::string& scratch;
   Fault& fault;
+  std::size_t values = 0;
+
+  /// Room for the parts of a nested value, unless the record has used up its share.
+  std::optional<std::span<Value>> room_for(std::size_t count) {
+    values += count;
+    if (values <= limits::record_values) return arena.array<Value>(count);
+    fault = {.message = fmt::format("the record has more elements and fields than the limit of {}",
+                                    with_commas(limits::record_values))};
+    return std::nullopt;
+  }
 
   bool fail(json::Value found, const Type& type) {
     const std::string name = type.is_nested() ? "" : type.to_string() + ", ";
@@ -100,14 +111,17 @@ class Reader {
   bool read_nested(json::Value json, Value& out, Reading& reading) {
     if (type_.is(TypeKind::array)) return read_array(json, out, reading);
     if (type_.is(TypeKind::map)) return read_map(json, out, reading);
-    const std::span<Value> fields = reading.arena.array<Value>(children_.size());
-    out = Value::of_items(fields);
-    return read_fields(json, fields, reading);
+    const std::optional<std::span<Value>> fields = reading.room_for(children_.size());
+    if (!fields) return false;
+    out = Value::of_items(*fields);
+    return read_fields(json, *fields, reading);
   }
 
   bool read_array(json::Value array, Value& out, Reading& reading) {
     if (!array.is(Kind::array)) return reading.fail(array, type_);
-    const std::span<Value> items = reading.arena.array<Value>(array.size());
+    const std::optional<std::span<Value>> room = reading.room_for(array.size());
+    if (!room) return false;
+    const std::span<Value> items = *room;
     std::size_t i = 0;
     for (const json::Value element : array.elements()) {
       if (!children_.back().read(element, items[i], reading)) return reading.fail_within(std::to_string(i));
@@ -119,7 +133,9 @@ class Reader {
 
   bool read_map(json::Value object, Value& out, Reading& reading) {
     if (!object.is(Kind::object)) return reading.fail(object, type_);
-    const std::span<Value> items = reading.arena.array<Value>(2 * object.size());
+    const std::optional<std::span<Value>> room = reading.room_for(2 * object.size());
+    if (!room) return false;
+    const std::span<Value> items = *room;
     std::size_t i = 0;
     for (const json::Member member : object.members()) {
       items[i++] = Value::of_text(member.name);

@@ -2,6 +2,8 @@
 #include <utility>
 
 #include "base/base64.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "formats/json_codec.hpp"
 #include "json/writer.hpp"
 #include "types/decimal.hpp"
@@ -10,7 +12,9 @@
 namespace weir::formats {
 namespace {
 
-/// Writes one type as JSON.
+bool is_too_large(const Buffer& text) { return text.view().size() > limits::record_bytes; }
+
+/// Writes one type as JSON, and gives up once the text is too large.
 class Writer {
  public:
   explicit Writer(const Type& type) : kind_(type.kind()) {
@@ -57,7 +61,7 @@ class Writer {
 
   void write_array(std::span<const Value> items, Buffer& out) {
     out += '[';
-    for (std::size_t i = 0; i < items.size(); ++i) {
+    for (std::size_t i = 0; i < items.size() && !is_too_large(out); ++i) {
       if (i > 0) out += ',';
       children_.back().write(items[i], out);
     }
@@ -66,7 +70,7 @@ class Writer {
 
   void write_map(std::span<const Value> items, Buffer& out) {
     out += '{';
-    for (std::size_t i = 0; i < items.size(); i += 2) {
+    for (std::size_t i = 0; i < items.size() && !is_too_large(out); i += 2) {
       if (i > 0) out += ',';
       json::append_string(out, items[i].as_text());
       out += ':';
@@ -77,7 +81,7 @@ class Writer {
 
   void write_struct(std::span<const Value> fields, Buffer& out) {
     out += '{';
-    for (std::size_t i = 0; i < fields.size(); ++i) {
+    for (std::size_t i = 0; i < fields.size() && !is_too_large(out); ++i) {
       out += labels_[i];
       children_[i].write(fields[i], out);
     }
@@ -96,12 +100,19 @@ class JsonEncoder final : public Encoder {
       : writer_(layout.wrapped ? Type::structure(layout.columns) : layout.columns.front().type),
         wrapped_(layout.wrapped) {}
 
-  Bytes encode(std::span<const Value> columns) override {
+  Verdict encode(std::span<const Value> columns, Bytes& out) override {
     const Value value = wrapped_ ? Value::of_items(columns) : columns.front();
+    out.reset();
     if (value.is_null()) return std::nullopt;
     text_.clear();
     writer_.write(value, text_);
-    return text_.view();
+    if (is_too_large(text_)) {
+      return Fault{
+          .stage = FaultStage::encode,
+          .message = "the result is larger than the limit of " + describe_bytes(limits::record_bytes)};
+    }
+    out = text_.view();
+    return std::nullopt;
   }
 
  private:

@@ -28,11 +28,10 @@ std::optional<std::int64_t> whole_part(json::Value number) {
 }
 
 std::optional<std::int64_t> integer_from_text(std::string_view text, TypeKind kind) {
-  std::optional<std::int64_t> moment;
-  if (kind == TypeKind::timestamp) moment = temporal::parse_timestamp(text);
-  if (kind == TypeKind::date) moment = temporal::parse_date(text);
-  if (kind == TypeKind::time) moment = temporal::parse_time(text);
-  return moment ? moment : parse_integer(text);
+  if (const std::optional<std::int64_t> number = parse_integer(text)) return number;
+  if (kind == TypeKind::timestamp) return temporal::parse_timestamp(text);
+  if (kind == TypeKind::date) return temporal::parse_date(text);
+  return kind == TypeKind::time ? temporal::parse_time(text) : std::nullopt;
 }
 
 Value read_integer(json::Value json, TypeKind kind) {

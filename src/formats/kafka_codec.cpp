@@ -62,8 +62,13 @@ class KafkaEncoder final : public Encoder {
   explicit KafkaEncoder(const Type& type)
       : width_(width_of(type)), is_double_(type.is(TypeKind::double_precision)) {}
 
-  Bytes encode(std::span<const Value> columns) override {
-    const Value value = columns.front();
+  Verdict encode(std::span<const Value> columns, Bytes& out) override {
+    out = bytes_of(columns.front());
+    return std::nullopt;
+  }
+
+ private:
+  Bytes bytes_of(Value value) {
     if (value.is_null()) return std::nullopt;
     if (width_ == 0) return value.as_text();
     std::uint64_t bits = is_double_ ? std::bit_cast<std::uint64_t>(value.as_double())
@@ -72,7 +77,6 @@ class KafkaEncoder final : public Encoder {
     return std::string_view(bytes_.data(), width_);
   }
 
- private:
   std::size_t width_;
   bool is_double_;
   std::array<char, 8> bytes_{};

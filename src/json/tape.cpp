@@ -10,8 +10,7 @@
 namespace weir::json {
 namespace {
 
-constexpr std::uint32_t max_extent = (1U << 27U) - 1;
-static_assert((limits::json_bytes / 2) + limits::json_depth < max_extent,
+static_assert((limits::json_bytes / 2) + limits::json_depth < Node::max_extent,
               "a text's nodes must fit Node::extent");
 
 Node make_node(Kind kind, std::string_view text, bool plain_integer = false, bool short_number = false) {
@@ -145,7 +144,7 @@ class Tape::Builder {
       if (next != closer_) {
         return fail(closer_ == '}' ? Problem::expected_comma_or_brace : Problem::expected_comma_or_bracket);
       }
-      container_->extent = static_cast<std::uint32_t>(node_ - container_) & max_extent;
+      container_->extent = static_cast<std::uint32_t>(node_ - container_) & Node::max_extent;
       ++token_;
       if (--depth_ == 0) break;
       container_ = tape_.open_[depth_ - 1];

@@ -1,7 +1,10 @@
 #include "json/value.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
+
+#include "base/text.hpp"
 
 namespace weir::json {
 namespace {
@@ -35,6 +38,21 @@ double Value::to_double() const {
   if (std::from_chars(digits.begin(), digits.end(), number).ec == std::errc()) return number;
   number = is_huge(digits) ? std::numeric_limits<double>::infinity() : 0.0;
   return digits.starts_with('-') ? -number : number;
+}
+
+Value Value::without(std::span<const std::string> names, Arena& arena) const {
+  const std::span<Node> nodes = arena.array<Node>(node_->extent);
+  Node& object = nodes.front() = *node_;
+  object.size = 0;
+  Node* end = &object + 1;
+  for (const Member member : members()) {
+    const auto is_its_name = [&](const std::string& name) { return equals_ignoring_case(name, member.name); };
+    if (std::ranges::any_of(names, is_its_name)) continue;
+    end = std::copy_n(member.key().node(), 1 + member.value.node()->extent, end);
+    ++object.size;
+  }
+  object.extent = static_cast<std::uint32_t>(end - &object) & Node::max_extent;
+  return Value(&object);
 }
 
 std::optional<Value> Value::find(std::string_view name) const {

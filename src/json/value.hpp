@@ -3,8 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 
+#include "base/arena.hpp"
 #include "json/short_number.hpp"
 
 namespace weir::json {
@@ -14,6 +17,8 @@ enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
 /// One entry of a parsed document. Entries lie in document order: a container is followed by its
 /// contents, and each member of an object is a string entry and then a value.
 struct Node {
+  static constexpr std::uint32_t max_extent = (1U << 27U) - 1;
+
   const char* text;           ///< Scalars: a number's digits, a string's unescaped contents, or the literal.
   std::uint32_t size;         ///< The length of `text`, or a container's number of elements or members.
   std::uint32_t extent : 27;  ///< Entries from this one to its next sibling.
@@ -61,6 +66,9 @@ class Value {
   [[nodiscard]] Range<MemberIterator> members() const;
   /// An object's last member of that name, found by a linear search.
   [[nodiscard]] std::optional<Value> find(std::string_view name) const;
+
+  /// A copy of an object, in the arena, without the members of these names in any letter case.
+  [[nodiscard]] Value without(std::span<const std::string> names, Arena& arena) const;
 
   /// Tells places in a document apart.
   [[nodiscard]] const Node* node() const { return node_; }

@@ -155,6 +155,13 @@ const Document* Registry::find_document(const Resource& from, std::string_view r
   return nullptr;
 }
 
+std::vector<fs::path> Registry::files() const {
+  std::vector<fs::path> paths;
+  paths.reserve(by_path_.size());
+  for (const auto& [path, document] : by_path_) paths.push_back(path);
+  return paths;
+}
+
 const Document& Registry::read(const fs::path& path) {
   std::error_code error;
   const fs::path real = fs::canonical(path, error);

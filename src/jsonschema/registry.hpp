@@ -42,6 +42,7 @@ class Registry {
   /// Both return the root schema.
   json::Value add_file(const std::filesystem::path& path);
   json::Value add_text(std::string_view text, const std::filesystem::path& folder);
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
 
   /// For a schema that this registry returned, or one of its subschemas.
   [[nodiscard]] const Resource& resource_of(json::Value schema) const { return *owners_.at(schema.node()); }

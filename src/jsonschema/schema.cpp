@@ -7,12 +7,15 @@
 
 namespace weir::jsonschema {
 
-struct Schema::Compiled : Program {};
+struct Schema::Compiled : Program {
+  std::vector<std::filesystem::path> files;
+};
 
 Schema Schema::from_file(const std::filesystem::path& path, const Options& options) {
   const auto program = std::make_shared<Compiled>();
   Registry registry(options, program->documents, program->warnings);
   compile(registry, registry.add_file(path), options.assert_formats, *program);
+  program->files = registry.files();
   return Schema(program);
 }
 
@@ -20,10 +23,13 @@ Schema Schema::from_text(std::string_view text, const std::filesystem::path& fol
   const auto program = std::make_shared<Compiled>();
   Registry registry(options, program->documents, program->warnings);
   compile(registry, registry.add_text(text, folder), options.assert_formats, *program);
+  program->files = registry.files();
   return Schema(program);
 }
 
 Shape Schema::shape() const { return shape_of(*compiled_); }
+
+const std::vector<std::filesystem::path>& Schema::files() const { return compiled_->files; }
 
 const std::vector<std::string>& Schema::warnings() const { return compiled_->warnings; }
 

@@ -40,6 +40,9 @@ class Schema {
   /// What the schema says of its instances, for inferring columns.
   [[nodiscard]] Shape shape() const;
 
+  /// Every file that was read, references included.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const;
+
   /// Things the author probably did not mean, such as a misspelt keyword. They change no verdict.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 

@@ -26,6 +26,7 @@ BoundSelect bind_select(const sql::Select& select, Catalog& catalog) {
   BoundSelect bound;
   bound.query = {.source = position, .dead_letters = source.dead_letters};
   bound.columns = bind_select_list(select, scope);
+  catalog.count_columns(source.column_count() + bound.columns.size(), select.span);
   if (select.where) {
     bound.query.operations.emplace_back(
         Filter{scope.compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb)});

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 #include <utility>
 
@@ -35,8 +34,12 @@ std::vector<jsonschema::ReferenceFolder> reference_folders(const Properties& pro
                                                            const std::filesystem::path& script_folder) {
   std::vector<jsonschema::ReferenceFolder> folders;
   const std::string list = properties.text("SCHEMA_REFS").value_or("");
-  for (const auto part : std::views::split(list, ',')) {
-    const std::string_view entry = trim(std::string_view(part));
+  for (std::string_view rest = list; !rest.empty();) {
+    // Of the commas before the next "=", only the last ends this entry. The others are in a folder's name.
+    const std::size_t next = rest.find('=', std::min(rest.find(',', rest.find('=')), rest.size()));
+    const std::size_t end = next == std::string_view::npos ? rest.size() : rest.rfind(',', next);
+    const std::string_view entry = trim(rest.substr(0, end));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
     const std::size_t equals = entry.find('=');
     if (equals == 0 || equals == std::string_view::npos) {
       throw ScriptError(properties.span("SCHEMA_REFS"), quote(entry) + " is not of the form PREFIX=FOLDER",
@@ -79,7 +82,7 @@ void load_schema(const Properties& properties, Catalog& catalog, Stream& stream)
                       is_absent ? "paths in a script are relative to the script" : error.hint());
   }
   stream.schema_name = file.value_or("given in the script");
-  if (file) catalog.plan().files.push_back(folder / *file);
+  for (const std::filesystem::path& path : stream.schema->files()) catalog.plan().files.push_back(path);
   for (const std::string& warning : stream.schema->warnings())
     catalog.warn({.span = span, .message = warning});
 }
@@ -105,6 +108,17 @@ void require_essentials(const Properties& properties, const Stream& stream) {
   }
 }
 
+void apply_shape(const jsonschema::Shape& shape, Stream& stream) {
+  stream.inferred = stream.value.columns.empty();
+  if (stream.inferred) stream.value.columns = infer_columns(shape, stream.key.columns);
+  for (const Field& key : stream.key.columns) {
+    const auto names_key = [&](const jsonschema::Shape& property) {
+      return equals_ignoring_case(property.name, key.name);
+    };
+    if (std::ranges::none_of(shape.properties, names_key)) stream.keys_outside_schema.push_back(key.name);
+  }
+}
+
 void bind_rules(const sql::CreateStream& statement, const Catalog& catalog, Stream& stream) {
   for (std::size_t position = 0; position < stream.column_count(); ++position) {
     stream.spellings.push_back(stream.column(position).spelling);
@@ -118,8 +132,9 @@ void bind_rules(const sql::CreateStream& statement, const Catalog& catalog, Stre
     stream.not_null.push_back(position);
     stream.used[position] = true;
   }
+  std::set<std::string> names;
   for (const sql::Check& check : statement.checks) {
-    if (check.name && std::ranges::contains(stream.checks, check.name->text, &Check::name)) {
+    if (check.name && !names.insert(check.name->text).second) {
       throw ScriptError(check.name->span, "two constraints are named " + spell_name(check.name->text),
                         "dead letters name the one that failed, so give each its own name");
     }
@@ -141,10 +156,7 @@ Stream bind_source(const sql::CreateStream& statement, Catalog& catalog) {
   declare_columns(statement, stream);
   load_schema(properties, catalog, stream);
   require_essentials(properties, stream);
-  if (stream.value.columns.empty()) {
-    stream.value.columns = infer_columns(stream.schema->shape(), stream.key.columns);
-    stream.inferred = true;
-  }
+  if (stream.schema) apply_shape(stream.schema->shape(), stream);
   apply_settings(properties, stream);
   bind_rules(statement, catalog, stream);
   return stream;

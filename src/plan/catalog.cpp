@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "plan/topic_names.hpp"
 
@@ -29,6 +30,15 @@ std::size_t Catalog::add(Stream stream) {
   positions_.emplace(stream.name, plan_.streams.size());
   plan_.streams.push_back(std::move(stream));
   return plan_.streams.size() - 1;
+}
+
+void Catalog::count_columns(std::size_t columns, Span query) {
+  columns_ += columns;
+  if (columns_ <= limits::script_columns) return;
+  throw ScriptError(query,
+                    fmt::format("the script's queries read from and select more columns than the limit of {}",
+                                with_commas(limits::script_columns)),
+                    "split it into several scripts");
 }
 
 std::string Catalog::excerpt(Span span) const {

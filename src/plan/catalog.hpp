@@ -26,6 +26,9 @@ class Catalog {
   [[nodiscard]] std::size_t resolve(const sql::Name& name) const;
   std::size_t add(Stream stream);
 
+  /// Keeps a short script from making a huge plan, as by `SELECT *` again and again. Throws ScriptError.
+  void count_columns(std::size_t columns, Span query);
+
   void warn(Warning warning) { plan_.warnings.push_back(std::move(warning)); }
 
   /// A piece of the script on one short line.
@@ -35,6 +38,7 @@ class Catalog {
   const Script& script_;
   DeadLetters default_dead_letters_;
   Plan plan_;
+  std::size_t columns_ = 0;
   std::map<std::string, std::size_t> positions_;
 };
 

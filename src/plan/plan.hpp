@@ -54,6 +54,8 @@ struct Stream {
   /// The value columns come from the schema. The schema alone then decides what is valid, so a
   /// column that nothing reads is not decoded.
   bool inferred = false;
+  /// Key columns that the schema does not name. A row has them as fields, but its value does not.
+  std::vector<std::string> keys_outside_schema;
   std::vector<std::size_t> not_null;
   std::vector<Check> checks;
   DeadLetters dead_letters;

@@ -77,8 +77,8 @@ std::string dead_letter_json(const Rejection& rejection) {
     append_member(out, "file", record.file);
     out += "\"line\":";
     json::append_integer(out, record.line);
-    // A row is never null, so its bytes were too many to keep.
-    if (!record.value && fault.stage == FaultStage::decode) out += not_replayable;
+    // Either its bytes were too many to keep, or they are a broken line of a record file.
+    if (!record.value || !record.is_row) out += not_replayable;
   }
   return out += '}';
 }

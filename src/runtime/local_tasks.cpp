@@ -8,20 +8,20 @@
 
 namespace weir::runtime {
 
-LocalTasks::LocalTasks(const Pipeline& pipeline, const Wiring& wiring)
-    : pipeline_(pipeline), wiring_(wiring), wiring_within_(wiring) {
-  for (TopicWiring& topic : wiring_within_.topics) topic.reads_rows = false;
-}
-
 bool LocalTasks::process(TopicId topic, const Record& record, Output& out) {
   const std::size_t first = out.records.size();
-  return task_for_transport({topic, record.partition}).process(record, out) && feed_downstream(first, out);
+  return partition({topic, record.partition}).task->process(record, out) && finish(topic, first, out);
 }
 
 bool LocalTasks::reject(TopicId topic, const Record& record, const Fault& fault, Output& out) {
   const std::size_t first = out.records.size();
-  return task_for_transport({topic, record.partition}).reject(record, fault, out) &&
-         feed_downstream(first, out);
+  return partition({topic, record.partition}).task->reject(record, fault, out) && finish(topic, first, out);
+}
+
+bool LocalTasks::finish(TopicId topic, std::size_t first, Output& out) {
+  // A task counts only records of an input topic, but a file may feed any.
+  if (!pipeline_.topology().topics[topic].is_input()) ++out.tally.records;
+  return feed_downstream(first, out);
 }
 
 LocalTasks::Partition& LocalTasks::look_up(Place place) {
@@ -31,13 +31,8 @@ LocalTasks::Partition& LocalTasks::look_up(Place place) {
   }
   last_place_ = place;
   last_ = &partitions_[place];
+  if (!last_->task) last_->task = pipeline_.make_task(place.first, wiring_);
   return *last_;
-}
-
-Task& LocalTasks::task_for_transport(Place place) {
-  std::unique_ptr<Task>& task = partition(place).for_transport;
-  if (!task) task = pipeline_.make_task(place.first, wiring_);
-  return *task;
 }
 
 bool LocalTasks::feed_downstream(std::size_t first, Output& out) {
@@ -54,8 +49,7 @@ bool LocalTasks::feed_downstream(std::size_t first, Output& out) {
                         .key = written.key,
                         .value = written.value,
                         .headers = written.headers};
-    if (!reader.for_script) reader.for_script = pipeline_.make_task(written.topic, wiring_within_);
-    if (!reader.for_script->process(record, out)) return false;
+    if (!reader.task->process(record, out)) return false;
   }
   return true;
 }

@@ -15,7 +15,7 @@ namespace weir::runtime {
 class LocalTasks {
  public:
   /// Both must outlive this.
-  LocalTasks(const Pipeline& pipeline, const Wiring& wiring);
+  LocalTasks(const Pipeline& pipeline, const Wiring& wiring) : pipeline_(pipeline), wiring_(wiring) {}
 
   /// As Task::process and Task::reject, for a record of a topic that is read.
   [[nodiscard]] bool process(TopicId topic, const Record& record, Output& out);
@@ -23,9 +23,7 @@ class LocalTasks {
 
  private:
   struct Partition {
-    // The transport may bring rows, while the script itself always writes records.
-    std::unique_ptr<Task> for_transport;
-    std::unique_ptr<Task> for_script;
+    std::unique_ptr<Task> task;
     std::int64_t next_offset = 0;
   };
 
@@ -35,13 +33,12 @@ class LocalTasks {
     return last_ != nullptr && last_place_ == place ? *last_ : look_up(place);
   }
   Partition& look_up(Place place);
-  Task& task_for_transport(Place place);
+  [[nodiscard]] bool finish(TopicId topic, std::size_t first, Output& out);
   /// Hands the records of `out` from `first` on to the tasks that read them.
   [[nodiscard]] bool feed_downstream(std::size_t first, Output& out);
 
   const Pipeline& pipeline_;
   const Wiring& wiring_;
-  Wiring wiring_within_;
   std::map<Place, Partition> partitions_;
   // Records come in runs from one partition.
   Place last_place_;

@@ -31,7 +31,7 @@ class Pipeline {
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] std::span<const Warning> warnings() const;
-  /// The schema files that the script names.
+  /// The schema files that were read.
   [[nodiscard]] std::span<const std::filesystem::path> files() const;
   /// The plan, for people.
   [[nodiscard]] std::string describe() const;

@@ -37,11 +37,15 @@ class RowWriter {
     deletion_.assign(key_count_ + 1, Value::of_boolean(true));
   }
 
-  Bytes encode(const Row& row) {
-    if (!row.null_value) return encoder_->encode(row.columns).value_or(null_row_);
-    if (key_count_ == 0) return null_row_;
-    std::ranges::copy(row.columns.first(key_count_), deletion_.begin());
-    return deletion_encoder_->encode(deletion_);
+  /// `out` is never null.
+  Verdict encode(const Row& row, Bytes& out) {
+    if (row.null_value && key_count_ > 0) {
+      std::ranges::copy(row.columns.first(key_count_), deletion_.begin());
+      return deletion_encoder_->encode(deletion_, out);
+    }
+    Verdict fault = row.null_value ? std::nullopt : encoder_->encode(row.columns, out);
+    if (!out) out = null_row_;
+    return fault;
   }
 
  private:
@@ -70,15 +74,22 @@ class TopicSink final : public operators::Operator {
     record.topic = destination_.id;
     record.source_partition = origin.partition;
     record.timestamp = row.timestamp;
-    if (destination_.wiring.writes_rows) record.row = *kept(rows_.encode(row), origin, out.arena);
+    if (destination_.wiring.writes_rows) {
+      Bytes text;
+      if (Verdict fault = rows_.encode(row, text)) return fault;
+      record.row = *kept(text, origin, out.arena);
+    }
     if (!destination_.wiring.writes_records) return std::nullopt;
 
     if (keeps_key_bytes_) record.key = origin.key;
-    if (key_encoder_)
-      record.key = kept(encode_key(*key_encoder_, row.columns.first(key_count_)), origin, out.arena);
-    if (!row.null_value) {
-      record.value = kept(value_encoder_->encode(row.columns.subspan(key_count_)), origin, out.arena);
+    if (key_encoder_) {
+      if (Verdict fault = encode_key(*key_encoder_, row.columns.first(key_count_), record.key)) return fault;
     }
+    if (!row.null_value) {
+      if (Verdict fault = value_encoder_->encode(row.columns.subspan(key_count_), record.value)) return fault;
+    }
+    record.key = kept(record.key, origin, out.arena);
+    record.value = kept(record.value, origin, out.arena);
     record.headers = origin.headers;
     return find_refusal(destination_.wiring.rules, destination_.name, record);
   }
@@ -100,7 +111,9 @@ class ConsoleSink final : public operators::Operator {
 
   Verdict push(const Row& row, operators::Context& /*context*/) override {
     Output& out = *outlet_.output;
-    out.console.push_back({.step = step_, .json = out.arena.copy(*encoder_->encode(row.columns))});
+    Bytes json;
+    if (Verdict fault = encoder_->encode(row.columns, json)) return fault;
+    out.console.push_back({.step = step_, .json = out.arena.copy(*json)});
     return std::nullopt;
   }
 
@@ -112,8 +125,9 @@ class ConsoleSink final : public operators::Operator {
 
 }  // namespace
 
-Bytes encode_key(Encoder& encoder, std::span<const Value> columns) {
-  return std::ranges::all_of(columns, &Value::is_null) ? std::nullopt : encoder.encode(columns);
+Verdict encode_key(Encoder& encoder, std::span<const Value> columns, Bytes& out) {
+  out.reset();
+  return std::ranges::all_of(columns, &Value::is_null) ? std::nullopt : encoder.encode(columns, out);
 }
 
 std::unique_ptr<operators::Operator> make_topic_sink(const plan::Stream& stream, bool keeps_key_bytes,

@@ -20,8 +20,8 @@ struct Outlet {
   Output* output = nullptr;
 };
 
-/// Null if every column is.
-Bytes encode_key(formats::Encoder& encoder, std::span<const Value> columns);
+/// The key is null if every column is.
+[[nodiscard]] Verdict encode_key(formats::Encoder& encoder, std::span<const Value> columns, Bytes& out);
 
 /// The last operator of a query: it encodes rows for the topic of `stream`.
 std::unique_ptr<operators::Operator> make_topic_sink(const plan::Stream& stream, bool keeps_key_bytes,

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <ranges>
 #include <utility>
 
 #include "operators/filter.hpp"
 #include "operators/project.hpp"
 #include "runtime/dead_letter.hpp"
-#include "runtime/ledger.hpp"
+#include "runtime/journal.hpp"
 #include "runtime/record_json.hpp"
 #include "runtime/sinks.hpp"
 #include "runtime/stream_reader.hpp"
@@ -41,8 +43,15 @@ struct QueryRun {
 
 struct StreamRun {
   Checkpoint checkpoint;
-  StreamReader reader;
+  const plan::Stream& stream;
   std::vector<QueryRun> queries;
+  // Made when first needed, since most runs see only records or only rows.
+  std::array<std::optional<StreamReader>, 2> readers;
+
+  StreamReader& reader_for(const Record& record) {
+    std::optional<StreamReader>& reader = readers[record.is_row ? 1 : 0];
+    return reader ? *reader : reader.emplace(stream, record.is_row);
+  }
 };
 
 /// Takes each record through all its queries before the next, so that the order of the output never
@@ -51,9 +60,9 @@ class StageTask final : public Task {
  public:
   StageTask(const plan::Plan& plan, const Topology& topology, TopicId input, const Wiring& wiring)
       : topology_(topology),
-        is_input_(topology.topics[input].is_input() || wiring.topics[input].reads_rows),
+        is_input_(topology.topics[input].is_input()),
         fail_on_error_(wiring.fail_on_error),
-        ledger_(wiring.fail_on_error) {
+        journal_(wiring.fail_on_error) {
     const plan::Stage& stage = plan.stages[input];
     auto step =
         static_cast<StepId>(std::ranges::find(topology.steps, input, &Step::input) - topology.steps.begin());
@@ -65,8 +74,7 @@ class StageTask final : public Task {
     while (prints_.size() < stage.prints.size()) prints_.push_back(step++);
     for (const plan::Stage::Reader& reader : stage.readers) {
       const plan::Stream& stream = plan.streams[reader.stream];
-      StreamRun run{.checkpoint = next_checkpoint(stream.dead_letters),
-                    .reader = StreamReader(stream, wiring.topics[input].reads_rows)};
+      StreamRun run{.checkpoint = next_checkpoint(stream.dead_letters), .stream = stream};
       for (const std::size_t index : reader.queries) {
         const plan::Query& query = plan.queries[index];
         const Checkpoint checkpoint = next_checkpoint(query.dead_letters);
@@ -83,13 +91,13 @@ class StageTask final : public Task {
     if (!prints_.empty()) print(record, nullptr, out);
     for (StreamRun& stream : streams_) {
       StepCounts& counts = out.tally.steps[stream.checkpoint.step];
-      ledger_.count(counts.in);
+      journal_.count(counts.in);
       Row row;
-      if (const Verdict fault = stream.reader.read(record, incoming_, row)) {
+      if (const Verdict fault = stream.reader_for(record).read(record, incoming_, row)) {
         if (!fail(stream, stream.checkpoint, record, *fault, out)) return false;
         continue;
       }
-      ledger_.count(counts.out);
+      journal_.count(counts.out);
       for (QueryRun& query : stream.queries) {
         const Verdict fault = run(query, row, out);
         if (fault && !fail(stream, query.checkpoint, record, *fault, out)) return false;
@@ -104,7 +112,7 @@ class StageTask final : public Task {
       return stop(streams_.empty() ? prints_[0] : streams_[0].checkpoint.step, record, fault, out);
     print(record, &fault, out);
     return std::ranges::all_of(streams_, [&](StreamRun& stream) {
-      ledger_.count(out.tally.steps[stream.checkpoint.step].in);
+      journal_.count(out.tally.steps[stream.checkpoint.step].in);
       return fail(stream, stream.checkpoint, record, fault, out);
     });
   }
@@ -131,8 +139,8 @@ class StageTask final : public Task {
     if (out.tally.steps.empty()) out.tally.steps.resize(topology_.steps.size());
     outlet_.output = &out;
     incoming_.reset(record);
-    ledger_.begin_record(out);
-    if (is_input_) ledger_.count(out.tally.records);
+    journal_.begin_record(out);
+    if (is_input_) journal_.count(out.tally.records);
   }
 
   /// PRINT shows every record, and one that could not be read as its dead letter would look.
@@ -146,21 +154,21 @@ class StageTask final : public Task {
         line_ = dead_letter_json({.record = record, .fault = *fault, .step = topology_.steps[step].name});
       }
       out.console.push_back({.step = step, .json = out.arena.copy(line_)});
-      ledger_.count(out.tally.steps[step].in);
-      ledger_.count(out.tally.steps[step].out);
+      journal_.count(out.tally.steps[step].in);
+      journal_.count(out.tally.steps[step].out);
     }
   }
 
   Verdict run(QueryRun& query, const Row& row, Output& out) {
     StepCounts& counts = out.tally.steps[query.checkpoint.step];
-    ledger_.count(counts.in);
-    const Ledger::Mark before = Ledger::mark(out);
+    journal_.count(counts.in);
+    const Journal::Mark before = Journal::mark(out);
     query.context.forget_failures();
     if (Verdict fault = query.first->push(row, query.context)) {
-      Ledger::take_back_to(before, out);
+      Journal::take_back_to(before, out);
       return fault;
     }
-    ledger_.count(Ledger::mark(out) == before ? counts.filtered : counts.out);
+    journal_.count(Journal::mark(out) == before ? counts.filtered : counts.out);
     if (query.context.failures() > 0) {
       note(counts.failed_expressions, query.context.failures(), *row.origin, query.context.first_failure());
     }
@@ -169,13 +177,13 @@ class StageTask final : public Task {
 
   void note(Incidents& incidents, std::uint64_t count, const Record& record, std::string_view message) {
     if (incidents.count == 0) incidents.first = fmt::format("{}: {}", describe_place(record), message);
-    ledger_.count(incidents.count, count);
+    journal_.count(incidents.count, count);
   }
 
   /// Returns whether the run may go on.
   bool fail(StreamRun& stream, const Checkpoint& checkpoint, Record record, const Fault& fault, Output& out) {
     if (fail_on_error_) return stop(checkpoint.step, record, fault, out);
-    if (const Bytes key = stream.reader.derive_key(incoming_)) record.key = out.arena.copy(*key);
+    if (const Bytes key = stream.reader_for(record).derive_key(incoming_)) record.key = out.arena.copy(*key);
     checkpoint.dead_letters.write(
         {.record = record, .fault = fault, .step = topology_.steps[checkpoint.step].name}, out);
     note(out.tally.steps[checkpoint.step].dead_letters[static_cast<std::size_t>(fault.stage)], 1, record,
@@ -184,7 +192,7 @@ class StageTask final : public Task {
   }
 
   bool stop(StepId step, const Record& record, const Fault& fault, Output& out) {
-    ledger_.take_back_record(out);
+    journal_.take_back_record(out);
     out.failure = fmt::format("bad record at {}: {} (in {}, stage {})", describe_place(record), fault.message,
                               topology_.steps[step].name, name_of(fault.stage));
     return false;
@@ -193,7 +201,7 @@ class StageTask final : public Task {
   const Topology& topology_;
   bool is_input_;
   bool fail_on_error_;
-  Ledger ledger_;
+  Journal journal_;
   Incoming incoming_;
   Outlet outlet_;
   std::vector<StepId> prints_;

@@ -74,7 +74,7 @@ Verdict StreamReader::read(const Record& record, Incoming& incoming, Row& row) {
   pseudo[3] = record.value ? Value::of_text(*record.value) : Value();
 
   if (validator_) {
-    if (Verdict fault = validate(incoming.value)) return fault;
+    if (Verdict fault = validate(incoming)) return fault;
   }
   const std::span<Value> values = std::span(columns_).subspan(key_count_, stream_.value.columns.size());
   if (row.null_value) {
@@ -99,10 +99,12 @@ bool StreamReader::is_null_value(const Record& record, Incoming& incoming) const
   return deleted && deleted->is(json::Kind::boolean) && deleted->boolean();
 }
 
-Verdict StreamReader::validate(formats::Payload& value) {
-  const std::optional<json::Value>& json = value.json();
-  if (!json) return value.json_fault();
-  std::optional<jsonschema::Violation> violation = validator_->check(*json);
+Verdict StreamReader::validate(Incoming& incoming) {
+  const std::optional<json::Value>& json = incoming.value.json();
+  if (!json) return incoming.value.json_fault();
+  const bool has_keys = reads_rows_ && !stream_.keys_outside_schema.empty() && json->is(json::Kind::object);
+  std::optional<jsonschema::Violation> violation =
+      validator_->check(has_keys ? json->without(stream_.keys_outside_schema, incoming.arena) : *json);
   if (!violation) return std::nullopt;
   Fault fault = invalid(std::move(violation->message), std::move(violation->path));
   fault.keyword = std::move(violation->keyword);
@@ -126,7 +128,8 @@ Verdict StreamReader::read_key(const Record& record, Incoming& incoming) {
 Bytes StreamReader::derive_key(Incoming& incoming) {
   if (!key_encoder_ || key_decoder_->decode(incoming.value, key_columns(), incoming.arena))
     return std::nullopt;
-  return encode_key(*key_encoder_, key_columns());
+  Bytes key;
+  return encode_key(*key_encoder_, key_columns(), key) ? std::nullopt : key;
 }
 
 Verdict StreamReader::enforce_rules(Arena& arena) const {
@@ -157,7 +160,8 @@ Fault StreamReader::failed_check(const plan::Check& check, const std::optional<s
        std::span(check.columns).first(std::min(check.columns.size(), shown_columns))) {
     const Field& field = stream_.column(column);
     const auto encoder = formats::make_encoder({.columns = {field}, .wrapped = false});
-    const Bytes json = encoder->encode(std::span(columns_).subspan(column, 1));
+    Bytes json;
+    if (encoder->encode(std::span(columns_).subspan(column, 1), json)) json = "...";
     const std::string& name = column < stream_.column_count() ? stream_.spellings[column] : field.name;
     message += fmt::format("{}{} = {}", separator, printable(name),
                            printable(json.value_or("null"), shown_characters));

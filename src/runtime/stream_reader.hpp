@@ -37,7 +37,7 @@ class StreamReader {
 
  private:
   [[nodiscard]] bool is_null_value(const Record& record, Incoming& incoming) const;
-  [[nodiscard]] Verdict validate(formats::Payload& value);
+  [[nodiscard]] Verdict validate(Incoming& incoming);
   [[nodiscard]] Verdict read_key(const Record& record, Incoming& incoming);
   [[nodiscard]] Verdict enforce_rules(Arena& arena) const;
   [[nodiscard]] Fault failed_check(const plan::Check& check, const std::optional<std::string>& failure) const;

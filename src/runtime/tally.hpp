@@ -31,7 +31,7 @@ struct StepCounts {
 /// Counts for every step of a topology.
 struct Tally {
   std::vector<StepCounts> steps;  ///< By StepId.
-  std::uint64_t records = 0;      ///< Records given to tasks whose topic is an input.
+  std::uint64_t records = 0;      ///< Those that came from outside the script.
 
   void add(const Tally& other);
   /// Back to zero, keeping the memory.

@@ -25,11 +25,14 @@ bool accepts_size(const TopicRules& rules, const OutputRecord& record) {
 }
 
 bool accepts_timestamp(const TopicRules& rules, std::int64_t timestamp) {
-  // Kafka checks nothing of a record that has no timestamp.
-  if (timestamp < 0 || (!rules.max_millis_ahead && !rules.max_millis_behind)) return true;
-  const std::int64_t ahead = timestamp - wall_clock_millis();
-  return ahead <= rules.max_millis_ahead.value_or(ahead) &&
-         -ahead <= rules.max_millis_behind.value_or(-ahead);
+  constexpr std::int64_t no_timestamp = -1;
+  if (timestamp == no_timestamp) return true;
+  if (timestamp < 0 && rules.refuses_times_before_1970) return false;
+  if (!rules.max_millis_ahead && !rules.max_millis_behind) return true;
+  // Each difference is taken where it cannot overflow.
+  const std::int64_t now = wall_clock_millis();
+  if (timestamp > now) return !rules.max_millis_ahead || timestamp - now <= *rules.max_millis_ahead;
+  return !rules.max_millis_behind || timestamp >= now - *rules.max_millis_behind;
 }
 
 Verdict find_refusal(const TopicRules& rules, std::string_view topic, const OutputRecord& record) {
@@ -42,6 +45,10 @@ Verdict find_refusal(const TopicRules& rules, std::string_view topic, const Outp
     return refusal(fmt::format("the record has no key, and topic {} is compacted", quote(topic)));
   }
   if (record.timestamp && !accepts_timestamp(rules, *record.timestamp)) {
+    if (*record.timestamp < 0) {
+      return refusal(fmt::format("the timestamp {} is before 1970, which topic {} refuses", *record.timestamp,
+                                 quote(topic)));
+    }
     const bool is_ahead = *record.timestamp > wall_clock_millis();
     return refusal(fmt::format(
         "the timestamp {} is too far in the {} for topic {} (message.timestamp.{}.max.ms)", *record.timestamp,

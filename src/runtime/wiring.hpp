@@ -14,6 +14,7 @@ struct TopicRules {
   std::optional<std::size_t> max_record_bytes;
   /// It is compacted.
   bool needs_key = false;
+  bool refuses_times_before_1970 = false;
   /// How far a timestamp may lie ahead of the wall clock, and behind it.
   std::optional<std::int64_t> max_millis_ahead;
   std::optional<std::int64_t> max_millis_behind;
@@ -24,8 +25,6 @@ struct TopicRules {
 
 /// How a transport carries one topic.
 struct TopicWiring {
-  /// Its input comes from a row file, so key columns are fields of the value.
-  bool reads_rows = false;
   /// Which forms of an OutputRecord the transport wants.
   bool writes_records = true;
   bool writes_rows = false;

@@ -115,6 +115,12 @@ Type structure(Cursor& cursor) {
       throw ScriptError(name.span, fmt::format("the field {} is declared twice", quote(name.text)),
                         "rename or remove one of them");
     }
+    if (fields.size() == limits::struct_fields) {
+      throw ScriptError(
+          name.span,
+          fmt::format("the STRUCT has more fields than the limit of {}", with_commas(limits::struct_fields)),
+          "declare only the fields that are needed, or use a MAP");
+    }
     fields.push_back({.name = std::move(name.text), .type = type(cursor)});
   } while (cursor.next_item(">"));
   cursor.close_list(">", "fields");

@@ -87,6 +87,58 @@ def test_dead_letters_replay_with_their_keys_once_the_script_is_mended(run):
     assert rows(done.stdout) == [{"ID": 7, "V": "high"}]
 
 
+@pytest.mark.parametrize(
+    ("columns", "value_format", "row", "expected"),
+    [
+        ("id INT KEY, v INT", "JSON", '{"id":3000000000,"v":2}', {"ID": 3000000000, "V": 2}),
+        ("id INT KEY, v INT", "JSON", '{"id":7,"v":3000000000}', {"ID": 7, "V": 3000000000}),
+        ("v INT", "KAFKA", "12345678901", {"V": 12345678901}),
+    ],
+)
+def test_the_dead_letter_of_a_row_replays_as_a_row(run, columns, value_format, row, expected):
+    script = (
+        f"CREATE STREAM r ({columns}) WITH (KAFKA_TOPIC='r', VALUE_FORMAT='{value_format}'); SELECT * FROM r;"
+    )
+    assert run("run", "s.sql", "--input", "r=-", stdin=row, s_sql=script).stdout == ""
+    mended = script.replace(" INT", " BIGINT")
+    assert rows(run("run", "t.sql", "--replay", "out/s-dead-letters.jsonl", t_sql=mended).stdout) == [
+        expected
+    ]
+
+
+def test_a_value_schema_does_not_see_a_rows_key_field(run):
+    schema = '{"properties": {"v": {}}, "additionalProperties": false}'
+    script = READINGS.replace("'JSON'", f"'JSON', VALUE_SCHEMA='{schema}'") + "SELECT * FROM r;"
+    data = '{"id":1,"v":2}\n{"v":3,"id":4,"other":[5]}\n'
+    done = run("run", "s.sql", "--input", "r=-", stdin=data, s_sql=script)
+    assert rows(done.stdout) == [{"ID": 1, "V": 2}]
+    assert "/other" in done.stderr
+
+
+def test_a_schema_reached_by_reference_is_never_overwritten(run, tmp_path):
+    (tmp_path / "a,b").mkdir()
+    item = tmp_path / "a,b" / "item.json"
+    item.write_text("{}")
+    rule = ["--schema", "s.json", "--schema-ref", "http://x/=a,b", "--schema-ref", "http://y/=a,b"]
+    run("validate", "-", "-", "bad.jsonl", *rule, stdin="1", s_json='{"$ref": "http://x/item.json"}')
+    run("validate", "-", item, "bad.jsonl", *rule, stdin="1", status=2)
+    assert item.read_text() == "{}"
+
+
+def test_text_that_is_not_one_line_draws_a_warning(run):
+    script = "CREATE STREAM r (v STRING) WITH (KAFKA_TOPIC='r', FORMAT='JSON');"
+    script += "CREATE STREAM o WITH (VALUE_FORMAT='KAFKA') AS SELECT v FROM r;"
+    data = '{"v":"a\\nb"}\n{"v":""}\n{"v":"c"}\n'
+    done = run("run", "s.sql", "--input", "r=-", "--output", "O=-", stdin=data, s_sql=script)
+    assert done.stdout == "a\nb\n\nc\n"
+    assert "2 rows written as an empty line or as several" in done.stderr
+
+
+def test_a_bad_record_beyond_the_limit_fails_nothing(run):
+    script = READINGS + "SELECT v FROM r LIMIT 1;"
+    run("run", "s.sql", "--input", "r=-", "--on-error", "fail", stdin='{"v":1}\nbad\n', s_sql=script)
+
+
 def test_a_null_value_keeps_its_key_through_a_row_file(run):
     script = READINGS + "CREATE STREAM o AS SELECT * FROM r;"
     record = '{"topic":"r","key_base64":"AAAABw==","payload":null}'

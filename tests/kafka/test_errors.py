@@ -63,11 +63,12 @@ def test_an_unreachable_broker_is_named_with_the_cause(app):
 
 
 @pytest.mark.parametrize(
-    "setting", ["enable.auto.commit=true", "no.such.key=1", "session.timeout.ms=3600000"]
+    "setting",
+    ["enable.auto.commit=true", "topic.partitioner=random", "no.such.key=1", "session.timeout.ms=3600000"],
 )
 def test_a_bad_setting_is_a_usage_error(app, setting):
     app.create_input()
-    assert setting.split("=")[0] in app.run("-X", setting, status=2).log
+    assert setting.split("=")[0].removeprefix("topic.") in app.run("-X", setting, status=2).log
 
 
 @pytest.mark.parametrize("fate", ["deleted unread", "beyond the end"])

@@ -1,10 +1,11 @@
 """The guarantees, while processes and brokers die."""
 
 import signal
+import time
 from contextlib import closing
 
 from tests.kafka.harness import App
-from tests.kafka.witness import Witness
+from tests.kafka.witness import Witness, wait_until
 from tools.broker import Cluster
 
 
@@ -61,6 +62,31 @@ def test_a_process_frozen_past_its_session_commits_nothing_stale(app):
 
     counted = frozen.stop().records_read + other.stop().records_read
     assert counted == app.fed or "summary may be short" in frozen.log
+    app.assert_exactly_once()
+
+
+def test_a_kill_between_the_rounds_of_a_rebalance_strands_no_partition(app, kafka):
+    app.create_input(4)
+
+    def start(name):
+        return app.start("--instance-id", name, "-X", "session.timeout.ms=60000")
+
+    leader = start("a")
+    app.wait_for_members(1)
+    follower = start("z")
+    app.wait_for_members(2)
+
+    # The frozen leader holds the first round open until the follower has joined it and died.
+    leader.send(signal.SIGSTOP)
+    start("m").wait_for_log(" as instance ")
+    time.sleep(4)  # several heartbeats; nothing outside shows that a member has joined a round
+    follower.kill()
+    leader.send(signal.SIGCONT)
+    wait_until(lambda: sum(kafka.members(app.group).values()) == 3, "a partition has no owner")
+
+    start("z")
+    app.feed(100)
+    app.wait_for_progress()
     app.assert_exactly_once()
 
 

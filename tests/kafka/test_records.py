@@ -6,6 +6,8 @@ import random
 import time
 from dataclasses import replace
 
+from kafka import KafkaProducer
+
 from tests.kafka.harness import GOOD
 from tests.kafka.witness import Record
 
@@ -87,6 +89,29 @@ def test_created_topics_take_whatever_the_input_holds(app, kafka):
     assert kafka.read(app.valid) == [largest]
     (letter,) = kafka.read(app.invalid)
     assert (letter.json()["payload"], letter.json()["ts"]) == ("\x01" * (limit - 100), future)
+
+
+def test_created_topics_take_a_record_that_is_large_only_once_unpacked(app, kafka):
+    app.create_input()
+    producer = KafkaProducer(
+        bootstrap_servers=app.brokers, compression_type="gzip", max_request_size=20 << 20
+    )
+    for value in (padded(7 << 20), b"x" * (7 << 20)):
+        producer.send(app.input, value).get()
+    producer.close()
+    app.run()
+    assert [len(record.value) for record in kafka.read(app.valid)] == [7 << 20]
+    assert [len(record.json()["payload"]) for record in kafka.read(app.invalid)] == [7 << 20]
+
+
+def test_a_record_that_would_outgrow_a_sink_that_recompresses_is_a_dead_letter(app, kafka):
+    app.create_input()
+    kafka.create(app.valid, 1, {"compression.type": "snappy"})
+    noise = base64.b64encode(random.Random(1).randbytes(786_285))
+    kafka.produce(app.input, [Record(b'{"event":"%s"}' % noise), Record(GOOD)])
+    app.run()
+    assert [record.value for record in kafka.read(app.valid)] == [GOOD]
+    assert [record.json()["stage"] for record in kafka.read(app.invalid)] == ["produce"]
 
 
 def test_declared_partitions_create_even_an_input(app, kafka):

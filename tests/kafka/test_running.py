@@ -68,6 +68,19 @@ def test_until_end_waits_for_partitions_that_a_dead_process_holds(app):
     app.assert_exactly_once()
 
 
+def test_until_end_returns_only_once_its_output_can_be_read(app, kafka):
+    app.create_input()
+    kafka.create(app.valid)
+    kafka.produce(app.valid, [Record(GOOD)], transaction="in the way")
+    app.feed(10)
+    process = app.start("--until-end")
+    process.wait_for_log("waiting for an open transaction")
+    assert process.running
+    kafka.end_transaction("in the way", commit=False)
+    process.wait()
+    app.assert_exactly_once()
+
+
 def test_two_processes_create_the_topics_and_both_reach_the_end(app):
     app.create_input(4)
     app.feed(20_000)

@@ -11,7 +11,7 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
-      <version>4.3.1</version>
+      <version>4.2.2</version>
     </dependency>
     <!-- Starts faster than Log4j. The API is named so that both have the same version. -->
     <dependency>

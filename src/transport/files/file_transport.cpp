@@ -83,8 +83,8 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
     if (is_live || !out.console.empty()) outputs.flush();
     if (!out.console.empty()) run.console().show(out.console);
     run.count(out.tally);  // also for staged files, since the progress bar shows these counts
-    failure = out.failure;
     satisfied = run.console().satisfied();
+    if (!satisfied) failure = out.failure;  // else the bad record lies beyond the last LIMIT
     return !failure && !satisfied;
   };
   if (!satisfied)

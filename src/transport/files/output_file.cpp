@@ -165,7 +165,9 @@ void OutputFile::send(std::string_view bytes, Flush flush) {
     unflushed_ = flush == Flush::none;
     bytes = compressed_;
   }
+  failed_ = true;  // unless the write returns
   write_all(bytes);
+  failed_ = false;
   sound_ = flush != Flush::end;
 }
 

@@ -63,7 +63,9 @@ class OutputFile {
   /// Whether it can take more: it is not closed, and no write has failed.
   [[nodiscard]] bool is_sound() const { return sound_; }
   /// Whether the target holds what this run wrote.
-  [[nodiscard]] bool is_in_place() const { return opened_ && (mode_.staged ? published_ : begun_); }
+  [[nodiscard]] bool is_in_place() const {
+    return opened_ && !failed_ && (mode_.staged ? published_ : begun_);
+  }
 
  private:
   void open();
@@ -88,6 +90,7 @@ class OutputFile {
   bool opened_ = false;
   bool sound_ = true;
   bool begun_ = false;
+  bool failed_ = false;
   bool unflushed_ = false;
   bool published_ = false;
 };

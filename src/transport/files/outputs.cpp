@@ -1,9 +1,12 @@
 #include "transport/files/outputs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/clock.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "runtime/record_json.hpp"
 
 namespace weir::files {
@@ -53,9 +56,12 @@ void Outputs::write(std::span<const runtime::OutputRecord> records) {
 }
 
 void Outputs::write_row(OutputFile& file, std::string_view row) {
-  if (row.contains('\n') && parser_.parse(row)) {
+  const bool spans_lines = row.contains('\n');
+  if (spans_lines && parser_.parse(row)) {
     join_lines(row, line_);
     row = line_;
+  } else if (spans_lines || row.empty()) {
+    ++uneven_rows_;
   }
   file.write_line(row);
 }
@@ -85,6 +91,11 @@ void Outputs::finish() {
   for (const auto& file : files_) file->close();
   publishing_ = true;
   for (const auto& file : files_) file->publish();
+  if (uneven_rows_ == 0) return;
+  log::warn(
+      fmt::format("{} written as an empty line or as several, and would not read back the same; "
+                  "--capture keeps records whole",
+                  count_of(uneven_rows_, "row")));
 }
 
 void Outputs::abandon() {

@@ -49,6 +49,7 @@ class Outputs {
   std::map<std::pair<runtime::TopicId, std::int32_t>, std::int64_t> capture_offsets_;
   json::Parser parser_;
   std::string line_;
+  std::uint64_t uneven_rows_ = 0;
   bool begun_ = false;
   bool publishing_ = false;
 };

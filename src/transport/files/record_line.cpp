@@ -37,10 +37,21 @@ class Fields {
     if (const auto payload = either("payload", "payload_base64")) line.record.value = bytes(*payload);
     if (const auto list = either("headers", "headers_base64")) line.record.headers = headers(*list);
     if (!problem_.empty()) return std::unexpected(std::move(problem_));
+    recognise_row(line.record);
     return line;
   }
 
  private:
+  /// The dead letter of a row holds the row's text, which need not be what Kafka would carry.
+  void recognise_row(Record& record) {
+    const std::optional<json::Value> file = find("file");
+    if (!file || !file->is(Kind::string) || !record.value || !find("stage")) return;
+    const std::optional<json::Value> line = find("line");
+    record.is_row = true;
+    record.file = arena_.copy(file->text());
+    record.line = line ? line->to_int64().value_or(0) : 0;
+  }
+
   struct Field {
     std::string_view name;
     json::Value value;

@@ -146,9 +146,6 @@ runtime::Wiring Routes::wiring(const Topology& topology) const {
   runtime::Wiring wiring;
   for (const Topic& topic : topology.topics)
     wiring.topics.push_back({.writes_records = captures || topic.is_read});
-  for (const InputRoute& route : inputs) {
-    if (route.topic) wiring.topics[*route.topic].reads_rows = true;
-  }
   for (const OutputRoute& route : outputs) {
     if (route.topic) wiring.topics[*route.topic].writes_rows = true;
   }

@@ -30,7 +30,7 @@ class RowSource final : public Source {
             std::atomic<std::uint64_t>& progress)
       : file_(file),
         reader_(open_rows(file, topic.row_syntax, progress)),
-        next_{.topic = id, .record = {.topic = topic.name, .file = file.path()}} {}
+        next_{.topic = id, .record = {.topic = topic.name, .is_row = true, .file = file.path()}} {}
 
   bool read(Batch& batch) override {
     batch.entries.clear();

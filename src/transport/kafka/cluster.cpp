@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "base/text.hpp"
 
 namespace weir::kafka {
@@ -111,6 +113,33 @@ Attempt<Properties> Cluster::config_of(const std::string& topic) const {
     }
   }
   return config;
+}
+
+Attempt<Partitions> Cluster::unassigned(const std::string& group, Partitions partitions) const {
+  std::array groups = {group.c_str()};
+  const AdminCall call(client_.get());
+  rd_kafka_DescribeConsumerGroups(client_.get(), groups.data(), groups.size(), call.options(), call.queue());
+  const auto event = call.result();
+  if (!event) return std::unexpected(event.error());
+
+  std::set<Partition> assigned;
+  for (const auto* answer : items(rd_kafka_DescribeConsumerGroups_result_groups,
+                                  rd_kafka_event_DescribeConsumerGroups_result(event->get()))) {
+    if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(answer)) {
+      return std::unexpected(Failure::of(*error));
+    }
+    if (rd_kafka_ConsumerGroupDescription_state(answer) != RD_KAFKA_CONSUMER_GROUP_STATE_STABLE)
+      return Partitions();
+    for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(answer); ++i) {
+      const auto* share =
+          rd_kafka_MemberDescription_assignment(rd_kafka_ConsumerGroupDescription_member(answer, i));
+      const rd_kafka_topic_partition_list_t* list = rd_kafka_MemberAssignment_partitions(share);
+      if (list == nullptr) continue;
+      for (const auto& entry : entries(*list)) assigned.insert(partition_of(entry));
+    }
+  }
+  std::erase_if(partitions, [&](const Partition& partition) { return assigned.contains(partition); });
+  return partitions;
 }
 
 Attempt<void> Cluster::create(const NewTopic& topic) const {

@@ -48,6 +48,9 @@ class Cluster {
   /// Waits for transactions that hold offsets to end. Leaves out the partitions that have none.
   [[nodiscard]] Attempt<Offsets> committed(const Partitions& partitions) const;
 
+  /// Those of `partitions` that no member has. None while the group is rebalancing or empty.
+  [[nodiscard]] Attempt<Partitions> unassigned(const std::string& group, Partitions partitions) const;
+
   /// Empties the client's queue of error events. To be called now and then.
   void serve_events() const { rd_kafka_poll(client_.get(), 0); }
 

@@ -1,6 +1,9 @@
 #include "transport/kafka/finish_line.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "base/log.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -23,9 +26,8 @@ FinishLine::FinishLine(const runtime::Topology& topology, const std::vector<int>
   for (TopicId id = 0; id < legs_.size(); ++id) {
     const runtime::Topic& topic = topology.topics[id];
     legs_[id].done = !topic.is_read;
-    if (!topic.is_read) continue;
-    for (int number = 0; number < partitions[id]; ++number)
-      legs_[id].partitions.push_back({topic.name, number});
+    Partitions& list = topic.is_read ? legs_[id].partitions : written_;
+    for (int number = 0; number < partitions[id]; ++number) list.push_back({topic.name, number});
   }
 }
 
@@ -116,7 +118,32 @@ Attempt<bool> FinishLine::reached() {
     if (step && leg.goal) step = check(leg);
     if (!step) return std::unexpected(step.error());
   }
-  return std::ranges::all_of(legs_, &Leg::done);
+  return std::ranges::all_of(legs_, &Leg::done) ? is_output_readable() : false;
+}
+
+Attempt<bool> FinishLine::is_output_readable() {
+  if (written_.empty()) return true;
+  if (!readable_by_) readable_by_.emplace(timing::readable);
+  if (readable_by_->passed()) {
+    log::warn(
+        "the output is committed, but another producer's open transaction still hides some of it from "
+        "readers");
+    return true;
+  }
+  if (!written_ends_) {
+    const Attempt<Offsets> ends = cluster_.offsets_at(Mark::end, written_);
+    if (!ends) return std::unexpected(ends.error());
+    written_ends_ = *ends;
+  }
+  const Attempt<Offsets> stable = cluster_.offsets_at(Mark::stable_end, written_);
+  if (!stable) return std::unexpected(stable.error());
+  if (covers(*stable, *written_ends_)) return true;
+  if (readable_by_->left() < timing::readable - timing::request && !std::exchange(said_why_, true)) {
+    log::info(
+        "the output is committed; waiting for an open transaction, as of a killed process, that hides it "
+        "from readers");
+  }
+  return false;
 }
 
 void FinishLine::report_progress(const Offsets& committed) {

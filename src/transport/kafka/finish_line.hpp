@@ -48,6 +48,8 @@ class FinishLine {
   /// Sets the total of the progress. It cannot be part of draw(): a predecessor's open transaction may
   /// hide the group's offsets until a worker has aborted it.
   [[nodiscard]] Attempt<void> measure();
+  /// Whether readers of committed records can see all that was written, or it is no use waiting.
+  [[nodiscard]] Attempt<bool> is_output_readable();
   void report_progress(const Offsets& committed);
 
   const runtime::Topology& topology_;
@@ -57,6 +59,10 @@ class FinishLine {
   /// For each input partition, the offsets that progress has not yet counted.
   std::map<Partition, std::pair<std::int64_t, std::int64_t>> uncounted_;
   bool measured_ = false;
+  Partitions written_;
+  std::optional<Offsets> written_ends_;
+  std::optional<Deadline> readable_by_;
+  bool said_why_ = false;
   mutable std::mutex mutex_;
   Offsets limits_;
 };

@@ -23,6 +23,8 @@ struct Job {
   FinishLine* finish_line = nullptr;
   /// The end was reached, or a thread failed.
   std::atomic<bool> over = false;
+  /// The first worker to see it clears it, and leaves and joins the group to force a rebalance.
+  std::atomic<bool> wants_rebalance = false;
 
   [[nodiscard]] bool stopping() const { return over || run.stop_requested() || run.console().satisfied(); }
 

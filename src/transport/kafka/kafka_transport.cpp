@@ -5,16 +5,15 @@
 #include <algorithm>
 #include <exception>
 #include <functional>
-#include <map>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "transport/kafka/identity.hpp"
 #include "transport/kafka/job.hpp"
+#include "transport/kafka/watches.hpp"
 #include "transport/kafka/worker.hpp"
 
 namespace weir::kafka {
@@ -33,49 +32,10 @@ std::string fingerprint_of_inputs(const runtime::Topology& topology, const Layou
                                                                 nullptr, nullptr));
 }
 
-/// Notices deleted topics, which librdkafka would wait for, and reports outages.
-class TopicWatch {
- public:
-  explicit TopicWatch(Job& job) : job_(job) {
-    for (const runtime::Topic& topic : job.pipeline.topology().topics) topics_.push_back(topic.name);
-  }
-
-  void check_if_due() {
-    if (!due_.passed()) return;
-    const Attempt<PartitionCounts> counts = job_.cluster.partition_counts(topics_);
-    due_ = Deadline(timing::topic_check);
-    if (!counts) {
-      Failure failure = counts.error();
-      const std::string trouble = job_.diagnostics.connection_trouble();
-      if (!failure.is_permanent() && !trouble.empty()) failure.text = trouble;
-      job_.tolerate("reach Kafka", failure);
-      out_of_reach_ = true;
-      return;
-    }
-    if (std::exchange(out_of_reach_, false)) log::info("Kafka answers again");
-    for (const std::string& topic : topics_) {
-      int& misses = misses_[topic];
-      misses = counts->contains(topic) ? 0 : misses + 1;
-      if (misses == misses_of_a_deleted_topic)
-        throw RunError(fmt::format("topic {} was deleted", quote(topic)));
-    }
-  }
-
- private:
-  /// One broker may be behind the others.
-  static constexpr int misses_of_a_deleted_topic = 3;
-
-  Job& job_;
-  std::vector<std::string> topics_;
-  std::map<std::string, int> misses_;
-  Deadline due_{timing::topic_check};
-  bool out_of_reach_ = false;
-};
-
-/// Runs the workers, and beside them watches the topics and the finish line.
+/// Runs the workers, and beside them watches the topics, the group and the finish line.
 class Supervisor {
  public:
-  explicit Supervisor(Job& job) : job_(job), watch_(job) {}
+  explicit Supervisor(Job& job) : job_(job), topic_watch_(job), group_watch_(job) {}
 
   /// Throws the first error of any thread, once all have stopped.
   void run(const std::string& name) {
@@ -108,7 +68,8 @@ class Supervisor {
 
   void pause() {
     job_.cluster.serve_events();
-    watch_.check_if_due();
+    topic_watch_.check_if_due();
+    if (topic_watch_.is_in_reach()) group_watch_.check_if_due();
     std::this_thread::sleep_for(timing::tick);
   }
 
@@ -129,7 +90,8 @@ class Supervisor {
   }
 
   Job& job_;
-  TopicWatch watch_;
+  TopicWatch topic_watch_;
+  GroupWatch group_watch_;
   std::mutex mutex_;
   std::exception_ptr error_;
 };

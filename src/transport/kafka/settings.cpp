@@ -59,6 +59,11 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
 });
 
 std::string canonical(std::string_view key) {
+  // librdkafka takes any topic setting with this prefix too.
+  constexpr std::string_view prefix = "topic.";
+  if (key.starts_with(prefix) && !key.starts_with("topic.metadata.") && key != "topic.blacklist") {
+    key.remove_prefix(prefix.size());
+  }
   for (const auto& [alias, name] : aliases) {
     if (key == alias) return std::string(name);
   }

@@ -31,8 +31,10 @@ inline constexpr Millis session{10'000};
 inline constexpr Millis heartbeat{1'000};
 inline constexpr Millis first_backoff{20};
 inline constexpr Millis longest_backoff{1'000};
-/// Between looks at whether the topics still exist.
-inline constexpr Millis topic_check{2'000};
+/// Between looks at whether the topics still exist, and whether every partition has an owner.
+inline constexpr Millis cluster_check{2'000};
+/// For the output to become readable at the end: `transaction`, the broker's sweep of 10 s, and a margin.
+inline constexpr Millis readable{45'000};
 /// Between two log lines about the same trouble.
 inline constexpr Millis repeat_warning{10'000};
 /// To be fenced out of the group twice within this time means that another process has our name.

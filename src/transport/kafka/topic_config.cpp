@@ -23,6 +23,8 @@ constexpr std::size_t sink_slack_bytes = 4 * limits::kib;
 /// JSON spells a control character in six bytes.
 constexpr std::size_t dead_letter_growth = 6;
 constexpr std::size_t dead_letter_slack_bytes = 64 * limits::kib;
+/// A topic's limit is on compressed batches, so any input may hold the largest record that weir reads.
+constexpr std::size_t any_record_bytes = limits::record_bytes + limits::mib;
 
 // The broker judges a timestamp later than the task does, and by another clock.
 constexpr std::int64_t margin_millis_ahead = 1'000;
@@ -45,17 +47,25 @@ std::optional<std::int64_t> time_limit(const Properties& config, std::string_vie
   return limit - std::min(margin, limit / 2);
 }
 
+/// Whether the broker unpacks each batch and builds it again.
+bool is_repacked(const Properties& config) {
+  const std::string_view codec = text_of(config, "compression.type");
+  return !codec.empty() && codec != "producer";
+}
+
 }  // namespace
 
 std::size_t max_batch_bytes(const Properties& config) {
-  const std::int64_t bytes = std::min(find_number(config, "max.message.bytes").value_or(default_batch_bytes),
-                                      find_number(config, "segment.bytes").value_or(unlimited));
+  std::int64_t bytes = std::min(find_number(config, "max.message.bytes").value_or(default_batch_bytes),
+                                find_number(config, "segment.bytes").value_or(unlimited));
+  if (is_repacked(config)) bytes -= bytes / 100;  // what does not compress grows a little
   return std::clamp(static_cast<std::size_t>(bytes), batch_overhead_bytes, request_bytes);
 }
 
 runtime::TopicRules rules_of(const Properties& config) {
   runtime::TopicRules rules{.max_record_bytes = max_batch_bytes(config) - batch_overhead_bytes,
-                            .needs_key = text_of(config, "cleanup.policy").contains("compact")};
+                            .needs_key = text_of(config, "cleanup.policy").contains("compact"),
+                            .refuses_times_before_1970 = is_repacked(config)};
   if (text_of(config, "message.timestamp.type") == "LogAppendTime") return rules;
   rules.max_millis_ahead =
       time_limit(config, ahead_key, config.empty() ? default_millis_ahead : unlimited, margin_millis_ahead);
@@ -86,7 +96,7 @@ Properties config_for_new(const runtime::Topic& topic, std::span<const Propertie
   }
   const std::size_t bytes = topic.takes_dead_letters ? largest * dead_letter_growth + dead_letter_slack_bytes
                                                      : largest + sink_slack_bytes;
-  config["max.message.bytes"] = std::to_string(std::min(bytes, request_bytes));
+  config["max.message.bytes"] = std::to_string(std::clamp(bytes, any_record_bytes, request_bytes));
   return config;
 }
 

@@ -56,6 +56,10 @@ void Worker::run() {
 }
 
 void Worker::step() {
+  if (job_.wants_rebalance.exchange(false)) {
+    commit();
+    join();
+  }
   const bool working = in_place_ && ledger_.in_step();
   const Millis wait = commit_due_ ? std::min(commit_due_->left(), timing::tick) : timing::tick;
   const Consumer::Batch batch = consumer_->poll(working ? wait : Millis{0});

@@ -72,12 +72,18 @@ std::string converted(const std::string& bytes, std::size_t chunk) {
 
 TEST(Encoding, WideTextReadsTheSameInAnyChunks) {
   for (const std::string& bytes : {
-           "\xFF\xFE{\0\"\0\x3D\xD8\x00\xDE"s,
-           "\0{\0\"\xD8\x3D\xDE\x00"s,
-           "\xFF\xFE\0\0{\0\0\0\"\0\0\0\x00\xF6\x01\0"s,
-           "\0\0\0{\0\0\0\"\0\x01\xF6\x00"s,
+           "\xFF\xFE[\0\"\0\x3D\xD8\x00\xDE\"\0"s,
+           "\0[\0\"\xD8\x3D\xDE\x00\0\""s,
+           "\xFF\xFE\0\0[\0\0\0\"\0\0\0\x00\xF6\x01\0\"\0\0\0"s,
+           "\0\0\0[\0\0\0\"\0\x01\xF6\x00\0\0\0\""s,
        }) {
-    for (std::size_t chunk = 1; chunk <= bytes.size(); ++chunk) EXPECT_EQ(converted(bytes, chunk), "{\"😀");
+    for (std::size_t chunk = 1; chunk <= bytes.size(); ++chunk) EXPECT_EQ(converted(bytes, chunk), "[\"😀\"");
+  }
+}
+
+TEST(Encoding, StrayBytesAtTheStartDoNotMakeTextWide) {
+  for (const std::string& start : {"\0\1\0\2"s, "\0a\0b"s, "\xFF\xFE bad"s, "\0\0\0\1\0\0\0\2"s}) {
+    EXPECT_EQ(detect_encoding(start + "\n{\"a\":1}\n{\"a\":2}\n").encoding, Encoding::utf8);
   }
 }
 

@@ -24,7 +24,10 @@ std::string translate(const Layout& from, const Layout& to, std::string_view byt
   if (const Verdict fault = make_decoder(from)->decode(payload, columns, arena)) {
     return std::string(name_of(fault->stage)) + ": " + fault->message;
   }
-  return std::string(make_encoder(to)->encode(columns).value_or("NULL"));
+  const std::unique_ptr<Encoder> encoder = make_encoder(to);
+  Bytes out;
+  if (const Verdict fault = encoder->encode(columns, out)) return "encode: " + fault->message;
+  return std::string(out.value_or("NULL"));
 }
 
 struct Case {
@@ -52,6 +55,7 @@ TEST(JsonCodec, ReadsEachTypeAsKsqlDbDoes) {
            {of(TypeKind::string), R"({"a": [1, "\n"]})", R"("{\"a\":[1,\"\\n\"]}")"},
            {of(TypeKind::bytes), R"("/wA=")", R"("/wA=")"},
            {of(TypeKind::date), R"("1970-01-11")", "10"},
+           {of(TypeKind::date), R"("2026")", "2026"},
            {of(TypeKind::time), R"("00:00:01.5")", "1500"},
            {of(TypeKind::timestamp), R"("2026-01-01T01:00:00.123456+01:00")", "1767225600123"},
            {of(TypeKind::timestamp), "1767225600123", "1767225600123"},
@@ -84,6 +88,20 @@ TEST(JsonCodec, RefusesWhatDoesNotFitInsteadOfBendingIt) {
     const std::string result = translate(bare(Format::json, type), bare(Format::json, type), text);
     EXPECT_TRUE(result.starts_with(expected)) << text << " gave " << result;
   }
+}
+
+TEST(JsonCodec, AShortRecordCannotGrowWithoutBound) {
+  std::vector<Field> fields(1000, {.type = of(TypeKind::integer)});
+  for (std::size_t i = 0; i < fields.size(); ++i) fields[i].name = std::string(200, 'F') + std::to_string(i);
+  const Layout layout = bare(Format::json, Type::array(Type::structure(fields)));
+  const auto of_empty_objects = [&](std::size_t count) {
+    std::string text = "[{}";
+    while (--count > 0) text += ",{}";
+    return translate(layout, layout, text + "]");
+  };
+  EXPECT_EQ(of_empty_objects(100), "encode: the result is larger than the limit of 16 MiB");
+  EXPECT_EQ(of_empty_objects(100'000),
+            "decode: /8288: the record has more elements and fields than the limit of 8,388,608");
 }
 
 TEST(JsonCodec, MatchesNamesExactlyOrInUpperCase) {

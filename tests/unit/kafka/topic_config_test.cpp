@@ -42,6 +42,13 @@ TEST(TopicRules, ABatchMustFitASegmentAndARequest) {
   EXPECT_EQ(rules_of({{"max.message.bytes", "0"}}).max_record_bytes, 0U);
 }
 
+TEST(NewTopics, TakeAnyRecordThatWeirReads) {
+  const std::array upstream = {Properties{{"max.message.bytes", "1000"}}};
+  EXPECT_GT(rules_of(config_for_new({.is_sink = true}, upstream)).max_record_bytes, 16U << 20U);
+  EXPECT_TRUE(rules_of({{"compression.type", "gzip"}}).refuses_times_before_1970);
+  EXPECT_FALSE(rules_of({{"compression.type", "producer"}}).refuses_times_before_1970);
+}
+
 TEST(NewTopics, TakeWhatTheLargestUpstreamTopicHolds) {
   const std::array<Properties, 2> upstream = {
       Properties{{"max.message.bytes", "1000"}},

@@ -95,6 +95,17 @@ TEST(Binder, RefusesSourcesWithThePlaceAndAWayOut) {
   }
 }
 
+TEST(Binder, RefusesAPlanFarLargerThanItsScript) {
+  std::string columns = "(c INT";
+  for (int i = 0; i < 5000; ++i) columns += ", c" + std::to_string(i) + " INT";
+  std::string sql = declare(columns + ")", "FORMAT='JSON'");
+  for (int i = 0; i < 100; ++i) sql += "SELECT c FROM s;";
+  std::string fields = "(a STRUCT<";
+  for (int i = 0; i < 10'000; ++i) fields += "f" + std::to_string(i) + " INT, ";
+  expect_refused({declare(fields + "last INT>)", "FORMAT='JSON'"), "last", "limit of 10,000", "MAP"});
+  expect_refused({sql, "SELECT c FROM s", "limit of 500,000", "split"});
+}
+
 TEST(Binder, WarnsOfWhatWasProbablyNotMeant) {
   const runtime::Pipeline pipeline = compile(std::string(orders) + "PRINT orders;");
   ASSERT_EQ(pipeline.warnings().size(), 2U);

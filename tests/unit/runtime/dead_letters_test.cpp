@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "base/limits.hpp"
 #include "json/parser.hpp"
 #include "runtime/driver.hpp"
@@ -161,6 +163,19 @@ TEST(DeadLetters, WhatASinkWouldRefuseNeverReachesIt) {
           R"(produce | the record takes 1,008 bytes, and topic "GOOD" accepts 1,000 (max.message.bytes))"}));
   EXPECT_EQ(outcome.on("bad").at(0).key, "in/0/1");
   EXPECT_NE(outcome.on("bad").at(1).timestamp, 32'503'680'000'000);
+}
+
+TEST(DeadLetters, OnlyMinusOneMeansNoTimestamp) {
+  std::vector<Message> input = values({R"({"a":1})", R"({"a":2})", R"({"a":3})"});
+  input[0].timestamp = -1;
+  input[1].timestamp = -5000;
+  input[2].timestamp = std::numeric_limits<std::int64_t>::min();
+  for (const runtime::TopicRules& rules : {runtime::TopicRules{.refuses_times_before_1970 = true},
+                                           runtime::TopicRules{.max_millis_behind = 1000}}) {
+    const Outcome outcome = run(validator(), input, {.rules = {{"GOOD", rules}}});
+    EXPECT_EQ(outcome.values_on("GOOD"), Lines{R"({"a":1})"});
+    EXPECT_EQ(fields(outcome, {"stage"}), Lines(2, "produce"));
+  }
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace weir::runtime {
 
 /// Enters one record's effects in an Output, so that they can be taken back: a query's, when it
 /// fails on the record, or all of them, when a bad record stops the run.
-class Ledger {
+class Journal {
  public:
   struct Mark {
     std::size_t records = 0;
@@ -17,17 +17,17 @@ class Ledger {
     bool operator==(const Mark&) const = default;
   };
 
-  /// Counts can be taken back only if `journals`.
-  explicit Ledger(bool journals) : journals_(journals) {}
+  /// Counts can be taken back only if `keeps_counts`.
+  explicit Journal(bool keeps_counts) : keeps_counts_(keeps_counts) {}
 
   void begin_record(const Output& out) {
     start_ = mark(out);
-    journal_.clear();
+    entries_.clear();
   }
 
   void count(std::uint64_t& counter, std::uint64_t amount = 1) {
     counter += amount;
-    if (journals_) journal_.push_back({.counter = &counter, .amount = amount});
+    if (keeps_counts_) entries_.push_back({.counter = &counter, .amount = amount});
   }
 
   [[nodiscard]] static Mark mark(const Output& out) {
@@ -41,7 +41,7 @@ class Ledger {
 
   void take_back_record(Output& out) {
     take_back_to(start_, out);
-    for (const Entry& entry : journal_) *entry.counter -= entry.amount;
+    for (const Entry& entry : entries_) *entry.counter -= entry.amount;
   }
 
  private:
@@ -50,9 +50,9 @@ class Ledger {
     std::uint64_t amount;
   };
 
-  bool journals_;
+  bool keeps_counts_;
   Mark start_;
-  std::vector<Entry> journal_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace weir::runtime

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "transport/kafka/job.hpp"
+
+// Troubles that no worker would notice. One thread calls check_if_due() often.
+
+namespace weir::kafka {
+
+/// Notices deleted topics, which librdkafka would wait for, and reports outages.
+class TopicWatch {
+ public:
+  explicit TopicWatch(Job& job);
+
+  /// Throws RunError if a topic is gone.
+  void check_if_due();
+  [[nodiscard]] bool is_in_reach() const { return !out_of_reach_; }
+
+ private:
+  Job& job_;
+  std::vector<std::string> topics_;
+  std::map<std::string, int> misses_;
+  Deadline due_{timing::cluster_check};
+  bool out_of_reach_ = false;
+};
+
+/// Notices partitions that nobody has, and asks for a rebalance.
+///
+/// A cooperative rebalance first takes partitions from a member, and gives them out only once that
+/// member joins again. If it is killed in between and restarted under its name, the broker hands it
+/// its share without a rebalance, and the second round never comes.
+class GroupWatch {
+ public:
+  explicit GroupWatch(Job& job);
+
+  void check_if_due();
+
+ private:
+  Job& job_;
+  Partitions inputs_;
+  int sightings_ = 0;
+  Deadline due_{timing::cluster_check};
+};
+
+}  // namespace weir::kafka
