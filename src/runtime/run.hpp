@@ -13,11 +13,6 @@ namespace weir::runtime {
 /// Where PRINT and bare SELECT go. Safe to call from any thread.
 class Console {
  public:
-  Console() = default;
-  Console(const Console&) = delete;
-  Console& operator=(const Console&) = delete;
-  Console(Console&&) = delete;
-  Console& operator=(Console&&) = delete;
   virtual ~Console() = default;
 
   /// Shows the rows at once. Throws RunError if it cannot.

@@ -13,11 +13,6 @@ namespace weir::runtime {
 /// that record then leaves nothing in `out` but `failure`, and must not be committed.
 class Task {
  public:
-  Task() = default;
-  Task(const Task&) = delete;
-  Task& operator=(const Task&) = delete;
-  Task(Task&&) = delete;
-  Task& operator=(Task&&) = delete;
   virtual ~Task() = default;
 
   [[nodiscard]] virtual bool process(const Record& record, Output& out) = 0;

@@ -8,11 +8,6 @@ namespace weir::runtime {
 /// Brings records to a pipeline's tasks and takes their output away.
 class Transport {
  public:
-  Transport() = default;
-  Transport(const Transport&) = delete;
-  Transport& operator=(const Transport&) = delete;
-  Transport(Transport&&) = delete;
-  Transport& operator=(Transport&&) = delete;
   virtual ~Transport() = default;
 
   /// Blocks until the input ends, a stop is requested or the console is satisfied. Call it once.

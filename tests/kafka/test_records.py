@@ -96,7 +96,7 @@ def test_created_topics_take_a_record_that_is_large_only_once_unpacked(app, kafk
     producer = KafkaProducer(
         bootstrap_servers=app.brokers, compression_type="gzip", max_request_size=20 << 20
     )
-    for value in (padded(7 << 20), b"x" * (7 << 20)):
+    for value in (GOOD.ljust(7 << 20), b"x" * (7 << 20)):
         producer.send(app.input, value).get()
     producer.close()
     app.run()

@@ -17,11 +17,6 @@ inline constexpr std::size_t chunk_bytes = 64 * limits::kib;
 /// Bytes in order: a file, or what a filter makes of one.
 class ByteSource {
  public:
-  ByteSource() = default;
-  ByteSource(const ByteSource&) = delete;
-  ByteSource& operator=(const ByteSource&) = delete;
-  ByteSource(ByteSource&&) = delete;
-  ByteSource& operator=(ByteSource&&) = delete;
   virtual ~ByteSource() = default;
 
   /// Waits for a byte, then takes what has arrived. Returns 0 from the end on. Throws RunError.

@@ -27,11 +27,6 @@ class Compressor {
  public:
   static std::unique_ptr<Compressor> create(Compression compression);
 
-  Compressor() = default;
-  Compressor(const Compressor&) = delete;
-  Compressor& operator=(const Compressor&) = delete;
-  Compressor(Compressor&&) = delete;
-  Compressor& operator=(Compressor&&) = delete;
   virtual ~Compressor() = default;
 
   /// Appends to `out`.

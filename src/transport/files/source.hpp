@@ -36,11 +36,6 @@ struct Batch {
 /// The records of one file. One thread reads it at a time.
 class Source {
  public:
-  Source() = default;
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  Source(Source&&) = delete;
-  Source& operator=(Source&&) = delete;
   virtual ~Source() = default;
 
   /// Replaces the batch's records with the next ones, which may be none. False at the end.

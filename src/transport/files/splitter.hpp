@@ -33,11 +33,6 @@ enum class Next : std::uint8_t { more, end, stop };
 /// Cuts a text that arrives in pieces into rows.
 class Splitter {
  public:
-  Splitter() = default;
-  Splitter(const Splitter&) = delete;
-  Splitter& operator=(const Splitter&) = delete;
-  Splitter(Splitter&&) = delete;
-  Splitter& operator=(Splitter&&) = delete;
   virtual ~Splitter() = default;
 
   /// Appends the whole rows in `text`, and returns how many bytes it is done with. The next call

@@ -19,11 +19,6 @@ enum class Outcome : std::uint8_t {
 /// time, and throws RunError at a refusal that waiting will not cure.
 class Committer {
  public:
-  Committer() = default;
-  Committer(const Committer&) = delete;
-  Committer& operator=(const Committer&) = delete;
-  Committer(Committer&&) = delete;
-  Committer& operator=(Committer&&) = delete;
   virtual ~Committer() = default;
 
   /// Must succeed at first, and again after any failure, before anything is sent. Once it has,
