@@ -17,7 +17,7 @@ from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parents[1] / ".tools"
 CLANG_TIDY = TOOLS / "lint" / "bin" / "clang-tidy"
-CLANG = TOOLS / "lint" / "bin" / "clang-21"
+CLANG = TOOLS / "lint" / "bin" / "clang-22"
 # The flags in compile_commands.json are GCC's. These make Clang read the same standard library.
 CLANG_FLAGS = [
     "--target=x86_64-conda-linux-gnu",

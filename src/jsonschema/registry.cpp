@@ -158,7 +158,7 @@ const Document* Registry::find_document(const Resource& from, std::string_view r
 std::vector<fs::path> Registry::files() const {
   std::vector<fs::path> paths;
   paths.reserve(by_path_.size());
-  for (const auto& [path, document] : by_path_) paths.push_back(path);
+  for (const auto& [path, document] : by_path_) paths.emplace_back(path);
   return paths;
 }
 

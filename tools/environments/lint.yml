@@ -3,8 +3,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang-tools=21.1
-  - clang-21=21.1 # the built-in headers that clang-tidy needs, and its preprocessor
+  - clang-tools=22.1
+  - clang-22=22.1 # the built-in headers that clang-tidy needs, and its preprocessor
   - shellcheck=0.11
   - python=3.13
   - ruff=0.16
