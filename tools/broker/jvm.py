@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import pwd
 import re
 import shutil
 import subprocess
@@ -38,11 +39,21 @@ def java() -> str:
     return str((Path(found) if found and _is_recent_jdk(found) else _installed("java")).resolve())
 
 
+def _has_home() -> bool:
+    """Java takes its home from the user database, not from HOME, and a container's user may have none."""
+    try:
+        return os.access(pwd.getpwuid(os.getuid()).pw_dir, os.W_OK)
+    except KeyError:
+        return False
+
+
 def _fetch_jars() -> None:
     maven = shutil.which("mvn") or _installed("mvn")
     print("dev: fetching Apache Kafka into .tools/kafka", file=sys.stderr)
     shutil.rmtree(JARS, ignore_errors=True)
     goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={JARS}"]
+    if not _has_home():
+        goal.append(f"-Dmaven.repo.local={JARS.with_name('maven')}")
     result = subprocess.run(
         [maven, "--batch-mode", "--quiet", "--strict-checksums", "--file", POM, *goal],
         env={**os.environ, "JAVA_HOME": str(Path(java()).parents[1])},
