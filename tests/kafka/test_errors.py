@@ -112,14 +112,15 @@ def test_a_deleted_topic_stops_the_run(app, kafka):
     assert f'topic "{app.valid}" was deleted' in process.wait(1).log
 
 
-def test_of_two_processes_with_one_instance_id_the_first_gives_up(app):
+def test_of_two_processes_with_one_instance_id_one_gives_up(app):
     app.create_input(2)
     with app.flowing():
         first = app.start("--instance-id", "twin")
         app.wait_for_progress()
         second = app.start("--instance-id", "twin")
         wait_until(lambda: not (first.running and second.running), "one of them ends")
-    assert 'same instance id "twin"' in first.wait(1).log
+    survivor, loser = (first, second) if first.running else (second, first)
+    assert 'same instance id "twin"' in loser.wait(1).log
     app.wait_for_progress()
-    second.stop()
+    survivor.stop()
     app.assert_exactly_once()

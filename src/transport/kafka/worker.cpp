@@ -111,7 +111,7 @@ void Worker::join() {
 
 void Worker::replace_consumer(const Failure& fatal) {
   // Once can be an accident, such as a coordinator that failed while we joined. A live rival does as
-  // we do and comes back, so the one that was there first is the first to be fenced twice.
+  // we do and comes back, so whichever is first fenced twice gives up.
   if (fatal.code == RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID) {
     if (rivalry_ && !rivalry_->passed()) {
       const std::optional<std::string>& given = job_.options.instance_id;
