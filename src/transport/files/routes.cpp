@@ -78,9 +78,7 @@ std::vector<InputRoute> plan_inputs(const Options& options, const Topology& topo
 }
 
 std::string default_name(const Topic& topic) {
-  std::string name = topic.name;
-  std::ranges::replace(name, '/', '_');
-  return name + (topic.row_syntax == runtime::RowSyntax::text ? ".txt" : ".jsonl");
+  return topic.name + (topic.row_syntax == runtime::RowSyntax::text ? ".txt" : ".jsonl");
 }
 
 std::vector<OutputRoute> plan_outputs(const Options& options, const Topology& topology) {

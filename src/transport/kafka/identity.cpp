@@ -13,6 +13,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "base/topic_name.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -25,12 +26,8 @@ constexpr std::size_t max_name_length = 200;
 constexpr std::string_view slot_mark = "weir-instance ";
 constexpr std::string_view slot_version = "1 ";
 
-bool is_name_character(char c) {
-  return (to_lower(c) >= 'a' && to_lower(c) <= 'z') || is_digit(c) || c == '.' || c == '_' || c == '-';
-}
-
 bool is_name(std::string_view name) {
-  return !name.empty() && name.size() <= max_name_length && std::ranges::all_of(name, is_name_character);
+  return !name.empty() && name.size() <= max_name_length && std::ranges::all_of(name, is_topic_character);
 }
 
 std::optional<fs::path> folder_from_environment(const char* variable) {
@@ -130,7 +127,7 @@ std::string random_name() {
 std::string folder_name(std::string_view group) {
   std::string name;
   for (const char c : group) {
-    const bool plain = is_name_character(c) && (c != '.' || !name.empty());
+    const bool plain = is_topic_character(c) && (c != '.' || !name.empty());
     name += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
   return name;
