@@ -8,8 +8,14 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - mold=2.40
   - librdkafka=2.14
   - simdjson=4.6
+  - libprotobuf=7.35
+  - libcurl=8.23
+  - openssl=3.6
+  - libutf8proc=2.11
+  - tzdata=2026c
   - re2=2025.11.05
   - pcre2=10.47
   - libabseil=20260526
@@ -17,6 +23,7 @@ dependencies:
   - cli11=2.7
   - fmt=12.1
   - spdlog=1.17
+  - snappy=1.2
   - zlib=1.3
   - zstd=1.5
   - gtest=1.18

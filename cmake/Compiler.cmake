@@ -15,6 +15,9 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Wold-style-cast -Wimplicit-fallthrough -Wno-missing-field-initializers)
 
+# Lets ccache see which precompiled header a source uses.
+add_compile_options(-fpch-preprocess)
+
 # Each shared library that is loaded adds to every start.
 add_link_options(LINKER:--as-needed)
 

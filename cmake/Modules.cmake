@@ -1,3 +1,19 @@
+# weir_precompiled(NAME HEADERS header... [LINKS dep...] [OPTIONS flag...])
+#
+# Parsing these headers is most of the work for a typical source, so it is done once. Sources still
+# include what they use: clang-tidy reads them without the precompiled header.
+function(weir_precompiled name)
+  cmake_parse_arguments(ARG "" "" "HEADERS;LINKS;OPTIONS" ${ARGN})
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt ${ARG_LINKS})
+  target_compile_options(${name} PRIVATE ${ARG_OPTIONS})
+  target_precompile_headers(${name} PRIVATE <algorithm> <array> <filesystem> <functional> <map> <memory>
+                            <optional> <ranges> <set> <span> <string> <variant> <vector> <fmt/format.h> ${ARG_HEADERS})
+endfunction()
+
+weir_precompiled(weir_headers)
+
 # weir_module([PUBLIC dep...] [PRIVATE dep...])
 #
 # Makes the current folder of src/ a library: src/transport/files becomes weir_transport_files.
@@ -17,5 +33,6 @@ function(weir_module)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${include_root})
+  target_precompile_headers(${name} REUSE_FROM weir_headers)
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()

@@ -22,6 +22,8 @@ export PATH=$prefix/bin:$PATH CXX=x86_64-conda-linux-gnu-g++ CMAKE_PREFIX_PATH=$
 # the folder patched in, so the compiler is known by its package rather than by its file.
 compiler=("$prefix"/conda-meta/gxx_impl_*.json)
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK=string:${compiler[0]##*/}
+# Without this, ccache keeps nothing that was built with a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 # After a move or a change of tools, nothing that CMake or Ninja remembers is true. File times do
 # not show it, because packages keep the times they were made with.

@@ -41,11 +41,20 @@ class Outcome:
     complaint: str | None = None
 
 
+def without_precompiled_header(flags: list[str]) -> list[str]:
+    """Clang cannot read GCC's, and without it a missing #include shows."""
+    if "-include" in flags:
+        position = flags.index("-include")
+        flags = flags[:position] + flags[position + 2 :]
+    return [flag for flag in flags if flag != "-fpch-preprocess"]
+
+
 def read_sources(build: Path) -> list[Source]:
     sources = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        flags = words[1 : words.index("-o")] + CLANG_FLAGS  # CMake ends with -o OBJECT -c SOURCE
+        flags = words[1 : words.index("-o")]  # CMake ends with -o OBJECT -c SOURCE
+        flags = without_precompiled_header(flags) + CLANG_FLAGS
         sources.append(Source(Path(entry["file"]).resolve(), Path(entry["directory"]), flags))
     return sources
 

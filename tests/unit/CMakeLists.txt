@@ -1,5 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 add_custom_target(unit_tests)
+weir_precompiled(test_headers HEADERS <gtest/gtest.h> LINKS GTest::gtest OPTIONS -O0)
 
 # weir_tests(FOLDER dep...): the sources in FOLDER become one program, FOLDER_tests.
 function(weir_tests folder)
@@ -9,6 +10,7 @@ function(weir_tests folder)
   target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main ${ARGN})
   # Test code is not worth optimising; what it tests is.
   target_compile_options(${folder}_tests PRIVATE -O0)
+  target_precompile_headers(${folder}_tests REUSE_FROM test_headers)
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   add_dependencies(unit_tests ${folder}_tests)
 endfunction()
