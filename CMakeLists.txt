@@ -10,8 +10,10 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # Lowest layer first. A folder may use only what its own CMakeLists.txt names.
-foreach(folder base json types sql expr jsonschema formats operators plan runtime
-               transport/memory transport/files transport/kafka cli)
+foreach(folder base json types sql expr functions jsonschema
+               formats/common formats/json formats/kafka formats/delimited formats/avro formats/protobuf
+               formats/thrift formats/registry formats/serde
+               operators plan runtime transport/memory transport/files transport/kafka cli)
   add_subdirectory(src/${folder})
 endforeach()
 

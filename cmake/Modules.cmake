@@ -31,7 +31,7 @@ function(weir_module)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/weir_headers.cpp)
   target_include_directories(${name} PUBLIC ${include_root})
   target_precompile_headers(${name} REUSE_FROM weir_headers)
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})

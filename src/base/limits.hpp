@@ -17,10 +17,21 @@ inline constexpr std::size_t record_values = 8 * mib;
 inline constexpr std::size_t json_bytes = 128 * mib;
 /// Arrays and objects inside one another, in a record or a schema.
 inline constexpr std::size_t json_depth = 512;
+/// Records, lists and maps inside one another, in Avro, Protobuf and Thrift data or schemas.
+inline constexpr std::size_t binary_depth = 100;
+/// The rows that one query may split one record into, and the bytes that it may write for it.
+inline constexpr std::size_t children_per_record = 100'000;
+inline constexpr std::size_t output_bytes_per_record = 256 * mib;
+/// The topics that TOPIC_COLUMN may name in one run.
+inline constexpr std::size_t routed_topics = 1000;
 
 inline constexpr std::size_t script_bytes = 4 * mib;
 /// The columns that all of a script's queries read from and select, added up.
 inline constexpr std::size_t script_columns = 500'000;
+/// The steps of all of a script's queries, where a view counts each time that it is used.
+inline constexpr std::size_t script_operations = 100'000;
+/// The steps that one row may pass through in a query, with its views.
+inline constexpr std::size_t query_operations = 1000;
 inline constexpr std::size_t struct_fields = 10'000;
 /// Expressions or types inside one another.
 inline constexpr std::size_t sql_depth = 200;

@@ -1,18 +1,20 @@
 #include "expr/compiler.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "base/text.hpp"
-#include "expr/nodes.hpp"
+#include "expr/call.hpp"
 
 namespace weir::expr {
 namespace {
 
 using sql::ExprKind;
 
-ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, const ColumnResolver& resolve,
-                        NullLogic nulls) {
+ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, NullLogic nulls) {
   switch (syntax.kind) {
     case ExprKind::null_literal:
     case ExprKind::boolean_literal:
@@ -21,10 +23,8 @@ ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, const Column
     case ExprKind::double_literal:
     case ExprKind::string_literal: return make_literal(syntax);
 
-    case ExprKind::column: return resolve(syntax);
     case ExprKind::field: return make_field(syntax, operands[0]);
     case ExprKind::subscript: return make_subscript(operands[0], operands[1]);
-    case ExprKind::call: break;
     case ExprKind::cast: return make_cast(syntax, operands[0]);
 
     case ExprKind::negate:
@@ -59,22 +59,90 @@ ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, const Column
 
     case ExprKind::searched_case:
     case ExprKind::simple_case: return make_case(syntax, operands);
+
+    case ExprKind::array:
+    case ExprKind::map:
+    case ExprKind::structure:
+    case ExprKind::column:
+    case ExprKind::call:
+    case ExprKind::lambda: break;
   }
-  throw ScriptError(syntax.span, "unknown function " + quote(syntax.text), "functions are not supported yet");
+  std::unreachable();
+}
+
+class LambdaParameter final : public Expression {
+ public:
+  LambdaParameter(Type type, std::size_t depth, std::size_t position)
+      : Expression(std::move(type)), depth_(depth), position_(position) {}
+
+  Value evaluate(Frame& frame) const override {
+    const LambdaArguments* arguments = frame.lambda;
+    for (std::size_t i = 0; i < depth_; ++i) arguments = arguments->outer;
+    return arguments->values[position_];
+  }
+
+ private:
+  std::size_t depth_;  // lambdas between the reference and the one that has the parameter
+  std::size_t position_;
+};
+
+/// Null unless the reference names a parameter, which hides a column of its name.
+ExpressionPtr find_parameter(const sql::Expr& reference, const LambdaScope* scope) {
+  if (reference.qualifier) return nullptr;
+  for (std::size_t depth = 0; scope != nullptr; scope = scope->outer, ++depth) {
+    const auto name = std::ranges::find(scope->names, reference.text, &sql::Expr::text);
+    if (name == scope->names.end()) continue;
+    const std::size_t position = name - scope->names.begin();
+    return std::make_unique<LambdaParameter>(scope->types[position], depth, position);
+  }
+  return nullptr;
+}
+
+ExpressionPtr compile_in(const sql::Expr& syntax, const Environment& environment,
+                         const LambdaScope* lambdas) {
+  if (syntax.kind == ExprKind::column) {
+    ExpressionPtr parameter = find_parameter(syntax, lambdas);
+    return parameter ? std::move(parameter) : environment.column(syntax);
+  }
+  if (syntax.kind == ExprKind::call) {
+    Call call(syntax, environment, lambdas);
+    return environment.function(call);
+  }
+  if (syntax.kind == ExprKind::lambda) {
+    throw ScriptError(syntax.span, "a lambda cannot stand here",
+                      "it is the last argument of TRANSFORM, FILTER or REDUCE");
+  }
+  std::vector<Operand> operands;
+  operands.reserve(syntax.operands.size());
+  for (const sql::Expr& operand : syntax.operands) {
+    operands.push_back({&operand, compile_in(operand, environment, lambdas)});
+  }
+  return make_node(syntax, operands, environment.nulls);
 }
 
 }  // namespace
 
-ExpressionPtr compile(const sql::Expr& expression, const ColumnResolver& resolve, NullLogic nulls) {
-  std::vector<Operand> operands;
-  // A function says what its arguments mean: in DATEADD(DAYS, ...), DAYS is not a column.
-  if (expression.kind != ExprKind::call) {
-    operands.reserve(expression.operands.size());
-    for (const sql::Expr& operand : expression.operands) {
-      operands.push_back({&operand, compile(operand, resolve, nulls)});
-    }
+Operand Call::argument(std::size_t position) const {
+  const sql::Expr& argument = syntax_.operands[position];
+  return {&argument, compile_in(argument, environment_, lambdas_)};
+}
+
+Operand Call::lambda_body(std::size_t position, std::span<const Type> parameters) const {
+  const sql::Expr& lambda = syntax_.operands[position];
+  if (lambda.kind != ExprKind::lambda || lambda.operands.size() != parameters.size() + 1) {
+    throw ScriptError(
+        lambda.span,
+        fmt::format("{} needs a lambda of {} here", printable(syntax_.text),
+                    count_of(parameters.size(), "parameter")),
+        parameters.size() == 1 ? "write x => ..." : "write (x, y) => ..., with a name for each");
   }
-  return make_node(expression, operands, resolve, nulls);
+  const LambdaScope scope{
+      .names = std::span(lambda.operands).first(parameters.size()), .types = parameters, .outer = lambdas_};
+  return {&lambda.operands.back(), compile_in(lambda.operands.back(), environment_, &scope)};
+}
+
+ExpressionPtr compile(const sql::Expr& expression, const Environment& environment) {
+  return compile_in(expression, environment, nullptr);
 }
 
 }  // namespace weir::expr

@@ -8,7 +8,7 @@ namespace {
 class Column final : public Expression {
  public:
   Column(std::size_t index, Type type) : Expression(std::move(type)), index_(index) {}
-  Value evaluate(Frame& frame) const override { return frame.columns[index_]; }
+  Value evaluate(Frame& frame) const override { return frame.row->columns[index_]; }
 
  private:
   std::size_t index_;

@@ -8,18 +8,29 @@
 #include <utility>
 
 #include "base/arena.hpp"
+#include "types/row.hpp"
 #include "types/type.hpp"
 #include "types/value.hpp"
 
 namespace weir::expr {
 
+struct LambdaArguments {
+  std::span<const Value> values;
+  const LambdaArguments* outer = nullptr;
+};
+
 /// What one evaluation reads and writes. One thread uses it at a time.
 struct Frame {
-  std::span<const Value> columns;
+  /// Null for an expression that reads no column.
+  const Row* row = nullptr;
   /// Holds results that need memory. The caller resets it.
   Arena& arena;
   /// The first failure, such as a division by zero. Once it is set, the result means nothing.
   std::optional<std::string> failure;
+  /// The failure is the script's own REJECT, so the record is a dead letter whatever ON_ERROR says.
+  bool rejected = false;
+  /// The arguments of the innermost lambda that is running.
+  const LambdaArguments* lambda = nullptr;
 
   /// Records a failure and gives NULL to return.
   Value fail(std::string message) {

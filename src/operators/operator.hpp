@@ -17,7 +17,7 @@ class Context {
   Context(Arena& arena, bool rejects_failures) : arena_(arena), rejects_failures_(rejects_failures) {}
 
   [[nodiscard]] Verdict evaluate(const expr::Labelled& expression, const Row& row, Value& result) {
-    expr::Frame frame{.columns = row.columns, .arena = arena_};
+    expr::Frame frame{.row = &row, .arena = arena_};
     result = expression.code->evaluate(frame);
     if (!frame.failure) [[likely]]
       return std::nullopt;

@@ -1,1 +1,1 @@
-weir_module(PUBLIC weir_base weir_types weir_expr weir_formats weir_jsonschema PRIVATE weir_sql)
+weir_module(PUBLIC weir_base weir_types weir_expr weir_formats_serde weir_jsonschema PRIVATE weir_functions weir_sql)

@@ -19,9 +19,9 @@ struct BoundSelect {
 };
 
 BoundSelect bind_select(const sql::Select& select, Catalog& catalog) {
-  const std::size_t position = catalog.resolve(select.source);
+  const std::size_t position = catalog.resolve(select.source.name);
   Stream& source = catalog.plan().streams[position];
-  Scope scope(catalog, source, select.source_alias.value_or(select.source).text);
+  Scope scope(catalog, source, select.source.alias.value_or(select.source.name).text);
 
   BoundSelect bound;
   bound.query = {.source = position, .dead_letters = source.dead_letters};
@@ -95,9 +95,9 @@ void add_query(BoundSelect bound, std::optional<std::size_t> key_count, Catalog&
 }  // namespace
 
 void bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog) {
-  const sql::Select& select = *statement.query;
-  if (select.limit) {
-    throw ScriptError(select.limit->span, "CREATE STREAM ... AS SELECT does not take LIMIT",
+  const sql::Select& select = statement.query->branches.front();
+  if (statement.query->limit) {
+    throw ScriptError(statement.query->limit->span, "CREATE STREAM ... AS SELECT does not take LIMIT",
                       "a bare SELECT does, and writes to standard output");
   }
   const Properties properties(statement, Properties::Of::query);
@@ -121,12 +121,13 @@ void bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog)
   add_query(std::move(bound), key_count, catalog);
 }
 
-void bind_console_query(const sql::Select& select, Catalog& catalog) {
+void bind_console_query(const sql::Query& query, Catalog& catalog) {
+  const sql::Select& select = query.branches.front();
   BoundSelect bound = bind_select(select, catalog);
   ToConsole console;
   for (const Selected& column : bound.columns) console.layout.columns.push_back(column.field);
-  if (select.limit) console.sampling.limit = select.limit->rows;
-  bound.query.name = "SELECT FROM " + select.source.text;
+  if (query.limit) console.sampling.limit = query.limit->rows;
+  bound.query.name = "SELECT FROM " + select.source.name.text;
   bound.query.target = std::move(console);
   add_query(std::move(bound), std::nullopt, catalog);
 }

@@ -8,6 +8,6 @@ namespace weir::plan {
 void bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog);
 
 /// A bare SELECT.
-void bind_console_query(const sql::Select& select, Catalog& catalog);
+void bind_console_query(const sql::Query& query, Catalog& catalog);
 
 }  // namespace weir::plan

@@ -37,15 +37,17 @@ void bind_statement(const sql::CreateStream& statement, Catalog& catalog) {
   }
 }
 
-void bind_statement(const sql::Select& statement, Catalog& catalog) {
-  bind_console_query(statement, catalog);
-}
+void bind_statement(const sql::Query& statement, Catalog& catalog) { bind_console_query(statement, catalog); }
 
 void bind_statement(const sql::Print& statement, Catalog& catalog) {
   Print print{.topic = topic_named(statement.topic.text, statement.topic.span),
               .sampling = {.interval = statement.interval}};
   if (statement.limit) print.sampling.limit = statement.limit->rows;
   catalog.plan().prints.push_back(std::move(print));
+}
+
+void bind_statement(const auto& /*statement*/, Catalog& /*catalog*/) {
+  throw UsageError("this statement is not supported yet");
 }
 
 /// PRINT takes a topic, and people often give it the name of a stream.

@@ -11,7 +11,7 @@
 
 #include "base/script.hpp"
 #include "expr/labelled.hpp"
-#include "formats/layout.hpp"
+#include "formats/serde/serde.hpp"
 #include "jsonschema/schema.hpp"
 
 /// A bound script: every name is resolved, every type is known and every expression is compiled.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "functions/catalog.hpp"
 
 namespace weir::plan {
 
@@ -71,7 +72,8 @@ expr::Labelled Scope::compile(const sql::Expr& expression, expr::NullLogic nulls
     if (!std::ranges::contains(last_read_, position)) last_read_.push_back(position);
     return read(position).code;
   };
-  return {.code = expr::compile(expression, read_reference, nulls),
+  return {.code = expr::compile(expression,
+                                {.column = read_reference, .function = functions::bind, .nulls = nulls}),
           .label = catalog_.excerpt(expression.span)};
 }
 

@@ -32,7 +32,8 @@ void apply_format(const Properties& properties, std::string_view own, formats::L
   if (const std::optional<std::string> name = properties.choice(property, formats::format_names())) {
     layout.format = *formats::find_format(*name);
   }
-  if (const std::optional<std::string> objection = formats::find_unsupported(layout)) {
+  if (const std::optional<std::string> objection =
+          formats::find_unsupported(layout, formats::Direction::read)) {
     throw ScriptError(
         properties.span(property), *objection,
         layout.format == Format::kafka ? fmt::format("set {}='JSON'", own) : "make the map's keys STRING");

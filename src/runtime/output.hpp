@@ -17,6 +17,8 @@ namespace weir::runtime {
 /// A sink record or a dead letter. Its bytes lie in the input record or in the Output that holds it.
 struct OutputRecord {
   TopicId topic = 0;
+  /// If not empty, the topic that the record goes to instead. It has the wiring of `topic`.
+  std::string_view routed_to;
   /// The partition of the record that caused it. Records without a key follow it, to keep their order.
   std::int32_t source_partition = 0;
   /// Absent where the topic would refuse the source's: the transport then uses the present time.
@@ -26,6 +28,8 @@ struct OutputRecord {
   Bytes key;
   Bytes value;
   std::span<const Header> headers;
+  /// The bytes at the end of a windowed key. They play no part in choosing its partition.
+  std::uint8_t window_bytes = 0;
 
   /// Filled if the topic's wiring asks for rows: one row of a row file, without its line end.
   std::string_view row;

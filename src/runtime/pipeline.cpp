@@ -21,7 +21,7 @@ class TopologyBuilder {
         return has_raw_rows(plan.streams[reader.stream]);
       };
       if (!stage.readers.empty() && std::ranges::all_of(stage.readers, is_raw))
-        topic.row_syntax = RowSyntax::text;
+        topic.rows.syntax = RowSyntax::text;
     }
     for (TopicId input = 0; input < plan.stages.size(); ++input) add_steps(plan.stages[input], input);
     for (const plan::Stream& stream : plan.streams) add_settings(stream.topic);
@@ -69,7 +69,7 @@ class TopologyBuilder {
           sink->keeps_key_bytes && plan_.streams[query.source].value.format == formats::Format::json;
       Topic& topic = written_by(input, stream.topic.name);
       topic.is_sink = true;
-      topic.row_syntax = has_raw_rows(stream) && !copies_json ? RowSyntax::text : RowSyntax::json;
+      topic.rows.syntax = has_raw_rows(stream) && !copies_json ? RowSyntax::text : RowSyntax::json;
       topology_.steps.push_back(
           {.kind = Step::Kind::query, .name = query.name, .input = input, .sink = id_of(topic.name)});
     } else {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -15,12 +18,31 @@
 namespace weir::plan {
 struct Plan;
 }
+namespace weir::formats::registry {
+class Registry;
+}
 
 namespace weir::runtime {
 
 struct CompileOptions {
   /// Names the application, and so its default dead-letter topic.
   std::string group;
+  /// For `${name}`.
+  std::map<std::string, std::string> variables;
+  /// As if the script began with a SET for each.
+  std::map<std::string, std::string> settings;
+  /// Statements to carry out before the script's own, such as the streams that `weir query` infers.
+  std::string prelude;
+  /// Without one, a format that needs a registry is refused.
+  std::shared_ptr<formats::registry::Registry> registry;
+};
+
+/// Tells the event time of records before they are processed, so that files can be merged by it.
+class EventClock {
+ public:
+  virtual ~EventClock() = default;
+  /// Empty if the record has none that can be read.
+  [[nodiscard]] virtual std::optional<std::int64_t> time_of(const Record& record) = 0;
 };
 
 /// A compiled script. Immutable, so threads share it.
@@ -38,6 +60,11 @@ class Pipeline {
 
   /// A task for one partition of a topic that is read. The pipeline and the wiring must outlive it.
   [[nodiscard]] std::unique_ptr<Task> make_task(TopicId input, const Wiring& wiring) const;
+  /// Null if no stream of the topic has a TIMESTAMP column. The pipeline must outlive it.
+  [[nodiscard]] std::unique_ptr<EventClock> make_clock(TopicId input) const;
+
+  /// For tools that need the streams' columns and formats. Transports do not.
+  [[nodiscard]] const plan::Plan& plan() const { return *plan_; }
 
  private:
   explicit Pipeline(std::shared_ptr<const plan::Plan> plan);

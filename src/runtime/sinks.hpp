@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "formats/codec.hpp"
+#include "formats/serde/serde.hpp"
 #include "operators/operator.hpp"
 #include "plan/plan.hpp"
 #include "runtime/destination.hpp"

@@ -140,7 +140,8 @@ Verdict StreamReader::enforce_rules(Arena& arena) const {
                    path_of(column));
   }
   for (const plan::Check& check : stream_.checks) {
-    expr::Frame frame{.columns = columns_, .arena = arena};
+    const Row row{.columns = columns_};
+    expr::Frame frame{.row = &row, .arena = arena};
     const Value holds = check.condition.code->evaluate(frame);
     // As the SQL standard has it, only FALSE breaks a constraint. NULL is for NOT NULL to refuse.
     if (frame.failure || (!holds.is_null() && !holds.as_boolean())) return failed_check(check, frame.failure);

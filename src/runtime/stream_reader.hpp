@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "formats/codec.hpp"
+#include "formats/serde/serde.hpp"
 #include "plan/plan.hpp"
 #include "types/row.hpp"
 

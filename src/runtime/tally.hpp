@@ -22,6 +22,7 @@ struct StepCounts {
   std::uint64_t in = 0;
   std::uint64_t out = 0;
   std::uint64_t filtered = 0;
+  std::uint64_t written = 0;  ///< The rows that a query made of its `out`. More, if it splits records.
   std::array<Incidents, fault_stage_names.size()> dead_letters;  ///< By FaultStage.
   Incidents failed_expressions;                                  ///< Those that gave NULL instead.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <expected>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ using StepId = std::uint32_t;
 enum class RowSyntax : std::uint8_t {
   json,  ///< One JSON value.
   text,  ///< One line, whatever it holds.
+  csv,   ///< Its key and value columns, in order.
+  avro,  ///< One value of Topic::Rows::avro_schema.
 };
 
 struct Topic {
@@ -34,16 +37,36 @@ struct Topic {
   std::optional<int> partitions;
   std::optional<int> replicas;
 
-  RowSyntax row_syntax = RowSyntax::json;
+  /// What a row file of this topic needs to know.
+  struct Rows {
+    /// What suits its format. A file's name or content may ask for another.
+    RowSyntax syntax = RowSyntax::json;
+    char delimiter = ',';
+    /// As a header would name them: a sink's own columns, else those of all the streams that read it.
+    std::vector<std::string> columns;
+    /// For a sink. Each is an error if its rows cannot be written in that syntax, and says why.
+    std::expected<void, std::string> as_csv;
+    std::expected<std::string, std::string> avro_schema;
+  };
+  Rows rows;
 
+  /// A sink whose TOPIC_COLUMN sends records to other topics.
+  bool is_router = false;
+  /// Not a real topic: it stands for the script's INSERT ... VALUES. A transport feeds its task, before
+  /// any other input, an empty record for each row, whose offset is the row's position here. Each text
+  /// tells its row from all others, whatever is edited around it.
+  std::vector<std::string> literal_rows;
+
+  [[nodiscard]] bool is_literal() const { return !literal_rows.empty(); }
   [[nodiscard]] bool is_written() const { return is_sink || takes_dead_letters; }
   /// Its records come from outside the script.
-  [[nodiscard]] bool is_input() const { return is_read && !is_written(); }
+  [[nodiscard]] bool is_input() const { return is_read && !is_written() && !is_literal(); }
 };
 
-/// Something that is counted: the reading of a stream, or a query.
+/// Something that is counted: the sorting of a topic's records by event type, the reading of a
+/// stream, or a query.
 struct Step {
-  enum class Kind : std::uint8_t { source, query, console };
+  enum class Kind : std::uint8_t { dispatch, source, query, console };
   Kind kind = Kind::source;
   std::string name;
   TopicId input = 0;
@@ -57,8 +80,10 @@ struct Step {
 struct Topology {
   /// Upstream first, and otherwise in the order of declaration.
   std::vector<Topic> topics;
-  /// Stage by stage: its PRINTs, then each stream followed by the queries that read it.
+  /// Stage by stage: its PRINTs, its dispatch, then each stream followed by the queries that read it.
   std::vector<Step> steps;
+  /// What the script's `SET 'auto.offset.reset'` says, if it has one.
+  std::optional<std::string> offset_reset;
 
   [[nodiscard]] std::optional<TopicId> find_topic(std::string_view name) const;
 };

@@ -2,8 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <expected>
+#include <functional>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
+
+#include "runtime/topology.hpp"
 
 namespace weir::runtime {
 
@@ -27,7 +33,9 @@ struct TopicRules {
 struct TopicWiring {
   /// Which forms of an OutputRecord the transport wants.
   bool writes_records = true;
-  bool writes_rows = false;
+  std::optional<RowSyntax> writes_rows;
+  /// For rows in CSV.
+  char delimiter = ',';
   TopicRules rules;
 };
 
@@ -36,6 +44,11 @@ struct Wiring {
   std::vector<TopicWiring> topics;  ///< By TopicId.
   /// Stop at the first bad record instead of writing a dead letter.
   bool fail_on_error = false;
+
+  /// Readies a topic that the TOPIC_COLUMN of `sink` has named, and gives its rules, or why records
+  /// cannot go there. The name is legal and not one of the topology's. Each task asks once for each
+  /// name, from its own thread. If this is empty, any name will do and there are no rules.
+  std::function<std::expected<TopicRules, std::string>(TopicId sink, std::string_view name)> open_route;
 };
 
 }  // namespace weir::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -9,12 +10,14 @@
 #include "base/error.hpp"
 #include "types/type.hpp"
 
-/// A script as written. Nothing here has been checked against a catalog.
+/// A script as written, with its variables and named types put in. Nothing here has been checked against a
+/// catalog.
 namespace weir::sql {
 
 struct Name {
   std::string text;  ///< Upper case, unless it was quoted.
   Span span;
+  std::string declared;  ///< As written, if it was not quoted.
 };
 
 enum class ExprKind : std::uint8_t {
@@ -31,6 +34,11 @@ enum class ExprKind : std::uint8_t {
   subscript,  ///< operands[0][operands[1]]
   call,       ///< `text`(operands...)
   cast,       ///< CAST(operands[0] AS `type`)
+  lambda,     ///< the parameters, each as a column, and last the body
+
+  array,      ///< ARRAY[operands...]
+  map,        ///< MAP(key := value, ...), as key, value, key, value
+  structure,  ///< STRUCT(name := operand, ...); `type` is a STRUCT with the names, and no field types
 
   negate,
   unary_plus,
@@ -82,8 +90,10 @@ struct Property {
 struct ColumnDefinition {
   Name name;
   Type type;
-  Span type_span;
   bool is_key = false;
+  /// `HEADERS`, which has no name, or `HEADER('name')`.
+  bool is_header = false;
+  std::optional<std::string> header_name;
   bool not_null = false;
 };
 
@@ -96,6 +106,7 @@ struct Check {
 struct SelectItem {
   Span span;
   std::optional<Expr> expression;  ///< Absent for `*` and `s.*`.
+  bool expands_struct = false;     ///< `expression->*`
   std::optional<Name> alias;
   std::optional<Name> star_qualifier;  ///< The s of `s.*`.
 };
@@ -105,13 +116,37 @@ struct Limit {
   Span span;
 };
 
-/// `SELECT items FROM source [[AS] alias] [WHERE condition] [EMIT CHANGES] [LIMIT n]`
+struct Query;
+
+/// `name`, `'file'` or `(query)`, then `[[AS] alias]`.
+struct Source {
+  Name name;  ///< For a subquery it has no text, and spans the parentheses.
+  bool is_file = false;
+  std::shared_ptr<const Query> subquery;
+  std::optional<Name> alias;
+};
+
+/// `SELECT items FROM source [WHERE condition] [PARTITION BY expressions] [EMIT CHANGES]`
 struct Select {
   Span span;
   std::vector<SelectItem> items;
-  Name source;
-  std::optional<Name> source_alias;
+  Source source;
   std::optional<Expr> where;
+  std::vector<Expr> partition_by;
+};
+
+/// `name AS (query)`
+struct NamedQuery {
+  Name name;
+  std::shared_ptr<const Query> query;
+};
+
+/// `[WITH named, ...] select [UNION ALL select]... [LIMIT n]`
+/// Queries lie no deeper inside one another than limits::sql_depth.
+struct Query {
+  Span span;
+  std::vector<NamedQuery> named;
+  std::vector<Select> branches;
   std::optional<Limit> limit;
 };
 
@@ -120,11 +155,56 @@ struct Select {
 struct CreateStream {
   Name name;
   bool or_replace = false;
+  bool is_source = false;
   bool if_not_exists = false;
   std::vector<ColumnDefinition> columns;
   std::vector<Check> checks;
   std::vector<Property> properties;
-  std::optional<Select> query;
+  std::optional<Query> query;
+};
+
+/// `CREATE VIEW [IF NOT EXISTS] name AS query`
+struct CreateView {
+  Name name;
+  bool if_not_exists = false;
+  Query query;
+};
+
+/// `INSERT INTO stream [WITH (...)] query`
+struct InsertSelect {
+  Name target;
+  std::vector<Property> properties;
+  Query query;
+};
+
+/// `INSERT INTO stream [(columns)] VALUES (expressions), ...`
+struct InsertValues {
+  struct Tuple {
+    Span span;
+    std::vector<Expr> values;
+  };
+  Name target;
+  std::vector<Name> columns;
+  std::vector<Tuple> rows;
+};
+
+/// `DROP STREAM|VIEW [IF EXISTS] name [DELETE TOPIC]`
+struct Drop {
+  Name name;
+  bool if_exists = false;
+  std::optional<Span> delete_topic;
+};
+
+/// `ALTER STREAM name ADD [COLUMN] column type, ...`
+struct AlterStream {
+  Name name;
+  std::vector<ColumnDefinition> added;
+};
+
+/// `SET 'name'='value'` or `UNSET 'name'`
+struct Set {
+  Name name;  ///< Keeps its letter case.
+  std::optional<Name> value;
 };
 
 /// `PRINT topic [FROM BEGINNING] [INTERVAL n] [LIMIT n]`
@@ -134,6 +214,7 @@ struct Print {
   std::optional<Limit> limit;
 };
 
-using Statement = std::variant<CreateStream, Select, Print>;
+using Statement =
+    std::variant<CreateStream, CreateView, InsertSelect, InsertValues, Drop, AlterStream, Set, Query, Print>;
 
 }  // namespace weir::sql

@@ -52,9 +52,7 @@ void column(Cursor& cursor, CreateStream& stream) {
   ColumnDefinition definition{.name = cursor.name("a column name", column_form)};
   if (cursor.at("-") || cursor.at("."))
     cursor.fail("a type", "put a name with hyphens or dots in `backticks`");
-  const Span type_begin = cursor.peek().span;
   definition.type = type(cursor);
-  definition.type_span = cursor.since(type_begin);
   while (true) {
     cursor.refuse(unsupported_constraints);
     if (cursor.at("PRIMARY KEY")) {

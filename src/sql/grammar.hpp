@@ -22,7 +22,7 @@ std::optional<Expr> literal(Cursor& cursor);
 std::int64_t whole_number(Cursor& cursor, std::string_view what, std::string_view hint);
 
 // queries.cpp
-Select select(Cursor& cursor);
+Query select(Cursor& cursor);
 Print print(Cursor& cursor);
 
 // definitions.cpp

@@ -55,7 +55,7 @@ void end_statement(Cursor& cursor) {
 
 }  // namespace
 
-std::vector<Statement> parse_script(std::string_view text) {
+std::vector<Statement> parse_script(std::string_view text, const Variables& /*given*/) {
   Cursor cursor(text);
   std::vector<Statement> statements;
   while (!cursor.at(TokenKind::end)) {

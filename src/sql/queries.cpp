@@ -56,11 +56,11 @@ SelectItem select_item(Cursor& cursor) {
 
 void source(Cursor& cursor, Select& query) {
   cursor.refuse(unsupported_sources);
-  query.source = cursor.name("a stream's name", query_form);
+  query.source.name = cursor.name("a stream's name", query_form);
   if (cursor.at("-")) cursor.fail("the end of the name", "put a name with hyphens in `backticks`");
   cursor.refuse(unsupported_clauses);
   if (std::ranges::none_of(after_source, [&](std::string_view phrase) { return cursor.at(phrase); })) {
-    query.source_alias = alias(cursor);
+    query.source.alias = alias(cursor);
   }
 }
 
@@ -85,7 +85,7 @@ Name topic(Cursor& cursor) {
 
 }  // namespace
 
-Select select(Cursor& cursor) {
+Query select(Cursor& cursor) {
   Select query{.span = cursor.peek().span};
   cursor.expect("SELECT", query_form);
   if (cursor.at("FROM") || cursor.at("DISTINCT")) cursor.fail("columns or *", query_form);
@@ -105,10 +105,10 @@ Select select(Cursor& cursor) {
                       "remove ORDER BY; rows keep their order");
   }
   if (cursor.accept("EMIT")) cursor.expect("CHANGES", query_form);
-  query.limit = limit(cursor);
+  const std::optional<Limit> rows = limit(cursor);
   if (cursor.at("WHERE") || cursor.at("EMIT")) cursor.fail("the end of the query", query_form);
   query.span = cursor.since(query.span);
-  return query;
+  return {.span = query.span, .branches = {query}, .limit = rows};
 }
 
 Print print(Cursor& cursor) {

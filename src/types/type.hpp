@@ -71,8 +71,13 @@ class Type {
 struct Field {
   std::string name;  ///< Upper case, unless it was quoted.
   Type type;
-  /// Set when a schema says how data spells the name. Then only that spelling matches.
+  /// Set when it is known how data spells the name. Then only that spelling matches in JSON.
   std::string spelling;
+  /// The name in the letter case that a script declared it in, if it was not quoted.
+  std::string declared;
+
+  /// What a sink calls it.
+  [[nodiscard]] const std::string& written_name() const { return spelling.empty() ? name : spelling; }
 };
 
 /// A name as a script would spell it: in backticks unless it is a plain upper-case word.

@@ -78,7 +78,7 @@ std::vector<InputRoute> plan_inputs(const Options& options, const Topology& topo
 }
 
 std::string default_name(const Topic& topic) {
-  return topic.name + (topic.row_syntax == runtime::RowSyntax::text ? ".txt" : ".jsonl");
+  return topic.name + (topic.rows.syntax == runtime::RowSyntax::text ? ".txt" : ".jsonl");
 }
 
 std::vector<OutputRoute> plan_outputs(const Options& options, const Topology& topology) {
@@ -145,7 +145,7 @@ runtime::Wiring Routes::wiring(const Topology& topology) const {
   for (const Topic& topic : topology.topics)
     wiring.topics.push_back({.writes_records = captures || topic.is_read});
   for (const OutputRoute& route : outputs) {
-    if (route.topic) wiring.topics[*route.topic].writes_rows = true;
+    if (route.topic) wiring.topics[*route.topic].writes_rows = runtime::RowSyntax::json;
   }
   return wiring;
 }

@@ -29,7 +29,7 @@ class RowSource final : public Source {
   RowSource(const InputFile& file, const runtime::Topic& topic, runtime::TopicId id,
             std::atomic<std::uint64_t>& progress)
       : file_(file),
-        reader_(open_rows(file, topic.row_syntax, progress)),
+        reader_(open_rows(file, topic.rows.syntax, progress)),
         next_{.topic = id, .record = {.topic = topic.name, .is_row = true, .file = file.path()}} {}
 
   bool read(Batch& batch) override {

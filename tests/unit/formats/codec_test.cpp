@@ -1,4 +1,4 @@
-#include "formats/codec.hpp"
+#include "formats/serde/serde.hpp"
 
 #include <gtest/gtest.h>
 

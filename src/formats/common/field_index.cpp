@@ -1,4 +1,4 @@
-#include "formats/field_index.hpp"
+#include "formats/common/field_index.hpp"
 
 #include <bit>
 

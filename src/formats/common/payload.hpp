@@ -4,20 +4,28 @@
 #include <string_view>
 
 #include "base/fault.hpp"
+#include "base/record.hpp"
 #include "json/parser.hpp"
 
 namespace weir::formats {
+
+/// Where a writer may put a schema's id instead of in front of the bytes.
+inline constexpr std::string_view key_schema_header = "__key_schema_id";
+inline constexpr std::string_view value_schema_header = "__value_schema_id";
 
 /// The bytes of one key or value. It parses them as JSON at most once, however many streams,
 /// schemas and decoders ask.
 class Payload {
  public:
-  void reset(std::string_view bytes) {
+  /// `schema_header` is the record's last `__key_schema_id` or `__value_schema_id` header, if any.
+  void reset(std::string_view bytes, Bytes schema_header = std::nullopt) {
     bytes_ = bytes;
+    schema_header_ = schema_header;
     parsed_ = false;
   }
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
+  [[nodiscard]] Bytes schema_header() const { return schema_header_; }
 
   /// Empty if the bytes are not JSON.
   const std::optional<json::Value>& json() {
@@ -31,6 +39,7 @@ class Payload {
 
  private:
   std::string_view bytes_;
+  Bytes schema_header_;
   json::Parser parser_;
   std::optional<json::Value> json_;
   bool parsed_ = false;

@@ -1,4 +1,4 @@
-#include "formats/payload.hpp"
+#include "formats/common/payload.hpp"
 
 #include <fmt/format.h>
 

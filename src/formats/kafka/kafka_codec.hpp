@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/codec.hpp"
+#include "formats/common/codec.hpp"
 
 namespace weir::formats {
 

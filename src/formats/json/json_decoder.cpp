@@ -1,15 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <utility>
 
-#include "base/limits.hpp"
-#include "base/text.hpp"
-#include "formats/field_index.hpp"
-#include "formats/json_codec.hpp"
-#include "formats/json_scalars.hpp"
+#include "formats/common/coercion.hpp"
+#include "formats/common/field_index.hpp"
+#include "formats/common/reading.hpp"
+#include "formats/json/json_codec.hpp"
+#include "formats/json/json_scalars.hpp"
 #include "json/writer.hpp"
 
 namespace weir::formats {
@@ -17,35 +16,13 @@ namespace {
 
 using json::Kind;
 
-/// The state of one decode. After a failure, each enclosing reader adds its step to the path.
-struct Reading {
-  Arena& arena;
-  std::string& scratch;
-  Fault& fault;
-  std::size_t values = 0;
+struct JsonReading : Reading {
+  std::string scratch;
 
-  /// Room for the parts of a nested value, unless the record has used up its share.
-  std::optional<std::span<Value>> room_for(std::size_t count) {
-    values += count;
-    if (values <= limits::record_values) return arena.array<Value>(count);
-    fault = {.message = fmt::format("the record has more elements and fields than the limit of {}",
-                                    with_commas(limits::record_values))};
-    return std::nullopt;
-  }
-
-  bool fail(json::Value found, const Type& type) {
+  bool fail_on(json::Value found, const Type& type) {
     const std::string name = type.is_nested() ? "" : type.to_string() + ", ";
-    fault = {
-        .stage = FaultStage::type,
-        .message = fmt::format("expected {}{}, found {}", name, describe_accepted(type), describe(found))};
-    return false;
-  }
-
-  bool fail_within(std::string_view step) {
-    std::string path;
-    json::append_pointer_step(path, step);
-    fault.path.insert(0, path);
-    return false;
+    return fail(FaultStage::type,
+                fmt::format("expected {}{}, found {}", name, describe_accepted(type), describe(found)));
   }
 };
 
@@ -61,7 +38,7 @@ class Reader {
     }
   }
 
-  [[gnu::always_inline]] bool read(json::Value json, Value& out, Reading& reading) {
+  [[gnu::always_inline]] bool read(json::Value json, Value& out, JsonReading& reading) {
     // Most fields are text or whole numbers that need no coercion.
     if (json.is(Kind::string) && type_.is(TypeKind::string)) {
       out = Value::of_text(json.text());
@@ -75,8 +52,8 @@ class Reader {
   }
 
   /// For a struct. Of several members for one field, the last exact one wins, else the last.
-  bool read_fields(json::Value object, std::span<Value> out, Reading& reading) {
-    if (!object.is(Kind::object)) return reading.fail(object, type_);
+  bool read_fields(json::Value object, std::span<Value> out, JsonReading& reading) {
+    if (!object.is(Kind::object)) return reading.fail_on(object, type_);
     std::ranges::fill(found_, Found{});
     for (const json::Member member : object.members()) {
       index_->look_up(member.name, [&](std::size_t position, FieldIndex::Match match) {
@@ -100,15 +77,15 @@ class Reader {
     FieldIndex::Match match = FieldIndex::Match::none;
   };
 
-  [[gnu::noinline]] bool read_otherwise(json::Value json, Value& out, Reading& reading) {
+  [[gnu::noinline]] bool read_otherwise(json::Value json, Value& out, JsonReading& reading) {
     out = Value();
     if (json.is(Kind::null)) return true;
     if (type_.is_nested()) return read_nested(json, out, reading);
-    out = read_scalar(json, type_, reading.arena, reading.scratch);
-    return !out.is_null() || reading.fail(json, type_);
+    out = read_scalar(json, type_, reading.arena(), reading.scratch);
+    return !out.is_null() || reading.fail_on(json, type_);
   }
 
-  bool read_nested(json::Value json, Value& out, Reading& reading) {
+  bool read_nested(json::Value json, Value& out, JsonReading& reading) {
     if (type_.is(TypeKind::array)) return read_array(json, out, reading);
     if (type_.is(TypeKind::map)) return read_map(json, out, reading);
     const std::optional<std::span<Value>> fields = reading.room_for(children_.size());
@@ -117,8 +94,8 @@ class Reader {
     return read_fields(json, *fields, reading);
   }
 
-  bool read_array(json::Value array, Value& out, Reading& reading) {
-    if (!array.is(Kind::array)) return reading.fail(array, type_);
+  bool read_array(json::Value array, Value& out, JsonReading& reading) {
+    if (!array.is(Kind::array)) return reading.fail_on(array, type_);
     const std::optional<std::span<Value>> room = reading.room_for(array.size());
     if (!room) return false;
     const std::span<Value> items = *room;
@@ -131,8 +108,8 @@ class Reader {
     return true;
   }
 
-  bool read_map(json::Value object, Value& out, Reading& reading) {
-    if (!object.is(Kind::object)) return reading.fail(object, type_);
+  bool read_map(json::Value object, Value& out, JsonReading& reading) {
+    if (!object.is(Kind::object)) return reading.fail_on(object, type_);
     const std::optional<std::span<Value>> room = reading.room_for(2 * object.size());
     if (!room) return false;
     const std::span<Value> items = *room;
@@ -141,27 +118,8 @@ class Reader {
       items[i++] = Value::of_text(member.name);
       if (!children_.back().read(member.value, items[i++], reading)) return reading.fail_within(member.name);
     }
-    out = Value::of_items(without_repeated_keys(items, reading.arena));
+    out = Value::of_items(without_repeated_keys(items, type_.key(), reading.arena()));
     return true;
-  }
-
-  /// Keeps the last entry for each key, in their order. Sorting keeps a huge map from being quadratic.
-  static std::span<Value> without_repeated_keys(std::span<Value> items, Arena& arena) {
-    const auto key = [items](std::size_t entry) { return items[2 * entry].as_text(); };
-    const std::span<std::size_t> order = arena.array<std::size_t>(items.size() / 2);
-    std::ranges::iota(order, 0);
-    std::ranges::sort(order, {}, [&](std::size_t entry) { return std::pair(key(entry), entry); });
-    for (std::size_t i = 1; i < order.size(); ++i) {
-      if (key(order[i - 1]) == key(order[i])) items[2 * order[i - 1]] = Value();
-    }
-
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < items.size(); i += 2) {
-      if (items[i].is_null()) continue;
-      items[kept++] = items[i];
-      items[kept++] = items[i + 1];
-    }
-    return items.first(kept);
   }
 
   Type type_;
@@ -187,23 +145,19 @@ class JsonDecoder final : public Decoder {
       return std::nullopt;
     }
 
-    Reading reading{.arena = arena, .scratch = scratch_, .fault = fault_};
-    if (wrapped_ ? reader_.read_fields(*json, columns, reading)
-                 : reader_.read(*json, columns.front(), reading)) {
+    reading_.start(arena);
+    if (wrapped_ ? reader_.read_fields(*json, columns, reading_)
+                 : reader_.read(*json, columns.front(), reading_)) {
       return std::nullopt;
     }
-    if (!fault_.path.empty()) fault_.message.insert(0, printable(fault_.path, shown_path_characters) + ": ");
-    return std::move(fault_);
+    return reading_.take_fault();
   }
 
  private:
-  static constexpr std::size_t shown_path_characters = 200;
-
   Reader reader_;
   bool wrapped_;
   bool accepts_any_value_;
-  std::string scratch_;
-  Fault fault_;
+  JsonReading reading_;
 };
 
 }  // namespace

@@ -10,15 +10,6 @@
 
 namespace weir::formats {
 
-struct IntegerRange {
-  std::int64_t min;
-  std::int64_t max;
-  [[nodiscard]] bool holds(std::int64_t number) const { return number >= min && number <= max; }
-};
-
-/// The values of a type that is held as an integer. For any other type, none.
-IntegerRange range_of(TypeKind kind);
-
 /// Reads JSON other than null as a type that is not nested, with ksqlDB's coercions. Gives NULL if
 /// it is not of that type. `scratch` is working memory.
 Value read_scalar(json::Value json, const Type& type, Arena& arena, std::string& scratch);

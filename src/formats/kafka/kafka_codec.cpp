@@ -1,4 +1,4 @@
-#include "formats/kafka_codec.hpp"
+#include "formats/kafka/kafka_codec.hpp"
 
 #include <fmt/format.h>
 

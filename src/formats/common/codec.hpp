@@ -7,8 +7,8 @@
 #include "base/arena.hpp"
 #include "base/fault.hpp"
 #include "base/record.hpp"
-#include "formats/layout.hpp"
-#include "formats/payload.hpp"
+#include "formats/common/layout.hpp"
+#include "formats/common/payload.hpp"
 #include "types/value.hpp"
 
 namespace weir::formats {
@@ -18,7 +18,9 @@ class Decoder {
  public:
   virtual ~Decoder() = default;
 
-  /// Fills one value for each column. They borrow from the payload and the arena.
+  /// Fills one value for each column. They borrow from the payload, the arena and the decoder.
+  /// Bytes that are not of the format are a `decode` fault, and a value that its column cannot hold
+  /// is a `type` fault. Throws RunError only if a registry cannot be reached and the run is stopping.
   [[nodiscard]] virtual Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) = 0;
 };
 
@@ -28,18 +30,15 @@ class Encoder {
   virtual ~Encoder() = default;
 
   /// `out` is null for a bare NULL. Its bytes may be a column's own, and last until the next call.
+  /// A value that cannot be written is an `encode` fault. Throws RunError if a registry refuses the schema.
   [[nodiscard]] virtual Verdict encode(std::span<const Value> columns, Bytes& out) = 0;
 };
 
 struct DecoderOptions {
   /// For each column, whether the decoder may pass over it and give NULL. Empty for none.
   std::vector<bool> skipped;
-  /// Whether a value that is not a record reads as all NULL, instead of being a fault.
+  /// Whether a JSON value that is not an object reads as all NULL, instead of being a fault.
   bool accepts_any_value = false;
 };
-
-/// The layout has at least one column, and find_unsupported() has no objection to it.
-std::unique_ptr<Decoder> make_decoder(const Layout& layout, const DecoderOptions& options = {});
-std::unique_ptr<Encoder> make_encoder(const Layout& layout);
 
 }  // namespace weir::formats

@@ -4,7 +4,7 @@
 #include "base/base64.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "formats/json_codec.hpp"
+#include "formats/json/json_codec.hpp"
 #include "json/writer.hpp"
 #include "types/decimal.hpp"
 #include "types/number_text.hpp"
