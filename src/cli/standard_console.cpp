@@ -61,6 +61,7 @@ bool StandardConsole::has_nothing_to_do() const {
                                   steps[id + 1].input == steps[id].input;
     switch (steps[id].kind) {
       case Step::Kind::query: return false;
+      case Step::Kind::dispatch:
       case Step::Kind::source:
         if (!is_selected_from) return false;
         break;

@@ -21,7 +21,7 @@ class Writer {
     for (const Field& field : type.fields()) {
       children_.emplace_back(field.type);
       std::string& label = labels_.emplace_back(labels_.empty() ? "" : ",");
-      json::append_string(label, field.name);
+      json::append_string(label, field.written_name());
       label += ':';
     }
   }
