@@ -20,10 +20,7 @@ constexpr auto reserved_words = std::to_array<std::string_view>({
 });
 static_assert(std::ranges::is_sorted(reserved_words));
 
-bool is_reserved(const Token& token) {
-  return token.kind == TokenKind::word &&
-         std::ranges::binary_search(reserved_words, std::string_view(token.text));
-}
+bool is_reserved(const Token& token) { return token.kind == TokenKind::word && is_reserved_word(token.text); }
 
 bool is_keyword(std::string_view part) { return part.front() >= 'A' && part.front() <= 'Z'; }
 
@@ -34,6 +31,8 @@ std::string_view take_part(std::string_view& phrase) {
 }
 
 }  // namespace
+
+bool is_reserved_word(std::string_view word) { return std::ranges::binary_search(reserved_words, word); }
 
 const Token& Cursor::peek(std::size_t ahead) {
   while (ahead_.size() <= ahead) ahead_.push_back(lexer_.next());
@@ -94,14 +93,14 @@ Name Cursor::any_name(std::string_view what, std::string_view hint) {
   if (at(TokenKind::string)) fail(what, "single quotes make a string; quote a name with `backticks`");
   if (!at(TokenKind::word) && !at(TokenKind::quoted_name)) fail(what, hint);
   Token token = take();
-  return {std::move(token.text), token.span};
+  return {std::move(token.text), token.span, std::move(token.declared)};
 }
 
 Name Cursor::bare_alias() {
   missed_before_ = missed_;
   Token token = take();
   after_bare_alias_ = token.kind == TokenKind::word;
-  return {std::move(token.text), token.span};
+  return {std::move(token.text), token.span, std::move(token.declared)};
 }
 
 bool Cursor::next_item(std::string_view closer) {

@@ -9,6 +9,7 @@
 
 #include "sql/ast.hpp"
 #include "sql/lexer.hpp"
+#include "sql/macros.hpp"
 
 namespace weir::sql {
 
@@ -26,7 +27,10 @@ struct Unsupported {
 /// until the cursor moves on, so that any error can suggest the one that was misspelt.
 class Cursor {
  public:
-  explicit Cursor(std::string_view text) : lexer_(text) {}
+  Cursor(std::string_view text, Macros& macros) : macros_(macros), lexer_(text, macros) {}
+
+  /// A change to its variables holds for the tokens that have not been peeked at yet.
+  [[nodiscard]] Macros& macros() const { return macros_; }
 
   /// Valid until that token is taken.
   const Token& peek(std::size_t ahead = 0);
@@ -60,6 +64,9 @@ class Cursor {
   /// Throws if the cursor is at one of these.
   void refuse(std::span<const Unsupported> features);
 
+  /// The levels that are open.
+  [[nodiscard]] std::size_t depth() const { return depth_; }
+
   /// Counts one level of recursion for as long as it lives, and throws beyond limits::sql_depth.
   class Level {
    public:
@@ -79,6 +86,7 @@ class Cursor {
   std::size_t match(std::string_view phrase, std::size_t ahead);
   [[nodiscard]] std::string suggest_keyword(Span word, std::span<const std::string_view> keywords) const;
 
+  Macros& macros_;
   Lexer lexer_;
   std::deque<Token> ahead_;
   Span previous_;
@@ -87,6 +95,9 @@ class Cursor {
   std::vector<std::string_view> missed_before_;  // and at the last token, if it was a bare alias
   bool after_bare_alias_ = false;
 };
+
+/// Whether the word, in upper case, needs quotes to be a name.
+bool is_reserved_word(std::string_view word);
 
 [[noreturn]] void throw_unsupported(Span span, std::string_view feature, std::string_view hint);
 [[noreturn]] void throw_too_deep(Span span);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "base/text.hpp"
 #include "sql/grammar.hpp"
@@ -14,19 +15,19 @@ constexpr std::string_view stream_form =
 constexpr std::string_view column_form = "a column is a name and a type, as in amount DECIMAL(9, 2)";
 constexpr std::string_view property_form = "write WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='JSON')";
 
-constexpr std::string_view only_streams = "CREATE STREAM is the one CREATE statement";
-constexpr auto unsupported_objects = std::to_array<Unsupported>({
-    {"TABLE", only_streams, "CREATE TABLE"},
-    {"TYPE", "spell the type out where it is used", "CREATE TYPE"},
-    {"VIEW", only_streams, "CREATE VIEW"},
-    {"CONNECTOR", only_streams, "CREATE SOURCE CONNECTOR"},
-    {"SINK CONNECTOR", only_streams, "CREATE SINK CONNECTOR"},
+constexpr std::string_view objects = "a script has streams, views and types";
+constexpr auto unsupported_creations = std::to_array<Unsupported>({
+    {"TABLE", objects, "CREATE TABLE"},
+    {"CONNECTOR", objects, "CREATE SOURCE CONNECTOR"},
+    {"SINK CONNECTOR", objects, "CREATE SINK CONNECTOR"},
 });
-
-constexpr std::string_view headers_pass = "remove the column; headers reach the output without it";
-constexpr auto unsupported_constraints = std::to_array<Unsupported>({
-    {"HEADERS", headers_pass},
-    {"HEADER (", headers_pass, "HEADER"},
+constexpr auto unsupported_drops = std::to_array<Unsupported>({
+    {"TABLE", objects, "DROP TABLE"},
+    {"CONNECTOR", objects, "DROP CONNECTOR"},
+});
+constexpr auto unsupported_alterations = std::to_array<Unsupported>({
+    {"TABLE", objects, "ALTER TABLE"},
+    {"SYSTEM", "write SET 'name'='value'", "ALTER SYSTEM"},
 });
 
 Check check(Cursor& cursor) {
@@ -45,32 +46,45 @@ Check check(Cursor& cursor) {
 /// CHECK and CONSTRAINT are not reserved: before a type, they name a column.
 bool at_check(Cursor& cursor) {
   if (!cursor.at("CHECK") && !cursor.at("CONSTRAINT")) return false;
-  return !is_type_name(cursor.peek(1)) || (cursor.at("CONSTRAINT") && cursor.at("CHECK (", 2));
+  return !at_type(cursor, 1) || (cursor.at("CONSTRAINT") && cursor.at("CHECK (", 2));
 }
 
-void column(Cursor& cursor, CreateStream& stream) {
-  ColumnDefinition definition{.name = cursor.name("a column name", column_form)};
+ColumnDefinition name_and_type(Cursor& cursor) {
+  ColumnDefinition definition;
+  definition.name = cursor.name("a column name", column_form);
   if (cursor.at("-") || cursor.at("."))
     cursor.fail("a type", "put a name with hyphens or dots in `backticks`");
   definition.type = type(cursor);
-  while (true) {
-    cursor.refuse(unsupported_constraints);
-    if (cursor.at("PRIMARY KEY")) {
-      throw ScriptError({cursor.peek().span.begin, cursor.peek(1).span.end}, "a stream has no PRIMARY KEY",
-                        "write KEY; PRIMARY KEY is for tables");
-    }
-    if (!definition.is_key && cursor.accept("KEY")) {
-      definition.is_key = true;
-    } else if (!definition.not_null && cursor.accept("NOT")) {
-      cursor.expect("NULL", "write NOT NULL");
-      definition.not_null = true;
-    } else if (at_check(cursor)) {
-      stream.checks.push_back(check(cursor));
-    } else {
-      break;
-    }
+  return definition;
+}
+
+/// Takes KEY, HEADERS or HEADER('name'), if one is there.
+bool role(Cursor& cursor, ColumnDefinition& definition) {
+  const Span begin = cursor.peek().span;
+  if (cursor.accept("PRIMARY KEY")) {
+    throw ScriptError(cursor.since(begin), "a stream has no PRIMARY KEY",
+                      "write KEY; PRIMARY KEY is for tables");
   }
-  stream.columns.push_back(std::move(definition));
+  const bool had_role = definition.is_key || definition.is_header;
+  if (cursor.accept("KEY")) {
+    definition.is_key = true;
+  } else if (cursor.accept("HEADERS")) {
+    definition.is_header = true;
+  } else if (cursor.accept("HEADER")) {
+    constexpr std::string_view form = "write HEADER('name') for one header, or HEADERS for all";
+    cursor.expect("(", form);
+    if (!cursor.at(TokenKind::string)) cursor.fail("the header's name", form);
+    definition.is_header = true;
+    definition.header_name = cursor.take().text;
+    cursor.expect(")", form);
+  } else {
+    return false;
+  }
+  if (had_role) {
+    throw ScriptError(cursor.since(begin), "a column can have only one of KEY, HEADER and HEADERS",
+                      "declare a column for each");
+  }
+  return true;
 }
 
 void columns_and_checks(Cursor& cursor, CreateStream& stream) {
@@ -78,7 +92,7 @@ void columns_and_checks(Cursor& cursor, CreateStream& stream) {
     if (at_check(cursor)) {
       stream.checks.push_back(check(cursor));
     } else {
-      column(cursor, stream);
+      stream.columns.push_back(column(cursor, stream.checks));
     }
   } while (cursor.next_item(")"));
   cursor.close_list(")", "columns");
@@ -96,8 +110,96 @@ Expr property_value(Cursor& cursor) {
   const Token& token = cursor.peek();
   if (token.kind != TokenKind::quoted_name && token.kind != TokenKind::word)
     cursor.fail("a value", property_form);
-  const std::string_view text = token.kind == TokenKind::word ? cursor.written(token.span) : token.text;
+  const std::string_view text = token.declared.empty() ? token.text : token.declared;
   cursor.fail("a value", fmt::format("a string takes single quotes: '{}'", printable(text, longest_example)));
+}
+
+bool if_not_exists(Cursor& cursor) {
+  if (!cursor.accept("IF NOT")) return false;
+  cursor.expect("EXISTS", "write IF NOT EXISTS");
+  return true;
+}
+
+CreateStream create_stream(Cursor& cursor, bool or_replace) {
+  CreateStream stream;
+  stream.or_replace = or_replace;
+  stream.is_source = cursor.accept("SOURCE");
+  cursor.refuse(unsupported_creations);
+  cursor.expect("STREAM", stream_form);
+  stream.if_not_exists = if_not_exists(cursor);
+  stream.name = object_name(cursor, "the stream's name", stream_form);
+
+  const bool has_list = cursor.accept("(");
+  if (has_list) columns_and_checks(cursor, stream);
+  if (cursor.accept("WITH")) stream.properties = properties(cursor);
+
+  const Span as = cursor.peek().span;
+  if (!has_list && cursor.at("SELECT")) cursor.fail("AS", stream_form);
+  if (!cursor.accept("AS")) return stream;
+  if (has_list) {
+    throw ScriptError(as, "a stream cannot have both a column list and a query",
+                      "remove the list; the query decides the columns");
+  }
+  if (stream.is_source) throw ScriptError(as, "a SOURCE stream cannot have a query", "remove SOURCE");
+  stream.query = query(cursor);
+  return stream;
+}
+
+CreateView create_view(Cursor& cursor) {
+  constexpr std::string_view form = "write CREATE VIEW name AS SELECT ...";
+  CreateView view;
+  view.if_not_exists = if_not_exists(cursor);
+  view.name = object_name(cursor, "the view's name", form);
+  if (cursor.at("WITH ("))
+    cursor.fail("AS", "a view has no topic, and so no properties; for those, create a stream");
+  cursor.expect("AS", form);
+  view.query = query(cursor);
+  return view;
+}
+
+void create_type(Cursor& cursor) {
+  constexpr std::string_view form = "write CREATE TYPE name AS type";
+  const bool may_exist = if_not_exists(cursor);
+  const Name name = object_name(cursor, "the type's name", form);
+  if (is_built_in_type(name.text))
+    throw ScriptError(name.span, fmt::format("{} is a built-in type", name.text), "choose another name");
+  cursor.expect("AS", form);
+  if (!cursor.macros().add_type(name.text, type(cursor)) && !may_exist) {
+    throw ScriptError(name.span, fmt::format("the type {} already exists", quote(name.text)),
+                      "choose another name, or DROP TYPE first");
+  }
+}
+
+void drop_type(Cursor& cursor) {
+  const bool may_be_missing = cursor.accept("IF EXISTS");
+  const Name name = object_name(cursor, "the type's name", "write DROP TYPE name");
+  if (!cursor.macros().drop_type(name.text) && !may_be_missing) {
+    throw ScriptError(name.span, fmt::format("there is no type named {}", quote(name.text)),
+                      "check the name, or write DROP TYPE IF EXISTS");
+  }
+}
+
+}  // namespace
+
+Name object_name(Cursor& cursor, std::string_view what, std::string_view hint) {
+  Name name = cursor.name(what, hint);
+  if (cursor.at("-") || cursor.at("."))
+    cursor.fail("the end of the name", "put a name with hyphens or dots in `backticks`");
+  return name;
+}
+
+ColumnDefinition column(Cursor& cursor, std::vector<Check>& checks) {
+  ColumnDefinition definition = name_and_type(cursor);
+  while (true) {
+    if (!definition.not_null && cursor.accept("NOT")) {
+      cursor.expect("NULL", "write NOT NULL");
+      definition.not_null = true;
+    } else if (at_check(cursor)) {
+      checks.push_back(check(cursor));
+    } else if (!role(cursor, definition)) {
+      return definition;
+    }
+  }
 }
 
 std::vector<Property> properties(Cursor& cursor) {
@@ -112,37 +214,54 @@ std::vector<Property> properties(Cursor& cursor) {
   return list;
 }
 
-}  // namespace
-
-CreateStream create_stream(Cursor& cursor) {
-  CreateStream stream;
+std::optional<Statement> create(Cursor& cursor) {
   cursor.expect("CREATE", stream_form);
-  stream.or_replace = cursor.accept("OR");
-  if (stream.or_replace) cursor.expect("REPLACE", "write CREATE OR REPLACE STREAM");
-  const bool is_source = cursor.accept("SOURCE");
-  cursor.refuse(unsupported_objects);
-  cursor.expect("STREAM", stream_form);
-  stream.if_not_exists = cursor.accept("IF NOT");
-  if (stream.if_not_exists) cursor.expect("EXISTS", "write IF NOT EXISTS");
-  stream.name = cursor.name("the stream's name", stream_form);
-  if (cursor.at("-") || cursor.at(".")) {
-    cursor.fail("the end of the name", "put a name with hyphens or dots in `backticks`");
+  if (cursor.accept("VIEW")) return create_view(cursor);
+  if (cursor.accept("TYPE")) {
+    create_type(cursor);
+    return std::nullopt;
   }
+  const bool or_replace = cursor.accept("OR");
+  if (or_replace) cursor.expect("REPLACE", "write CREATE OR REPLACE STREAM");
+  if (or_replace && (cursor.at("VIEW") || cursor.at("TYPE")))
+    cursor.fail("STREAM", "only a stream can be replaced; DROP a view or a type, and create it again");
+  return create_stream(cursor, or_replace);
+}
 
-  const bool has_list = cursor.accept("(");
-  if (has_list) columns_and_checks(cursor, stream);
-  if (cursor.accept("WITH")) stream.properties = properties(cursor);
-
-  const Span as = cursor.peek().span;
-  if (!has_list && cursor.at("SELECT")) cursor.fail("AS", stream_form);
-  if (!cursor.accept("AS")) return stream;
-  if (has_list) {
-    throw ScriptError(as, "a stream cannot have both a column list and a query",
-                      "remove the list; the query decides the columns");
+std::optional<Statement> drop(Cursor& cursor) {
+  constexpr std::string_view form = "write DROP STREAM name, DROP VIEW name or DROP TYPE name";
+  cursor.expect("DROP", form);
+  cursor.refuse(unsupported_drops);
+  if (cursor.accept("TYPE")) {
+    drop_type(cursor);
+    return std::nullopt;
   }
-  if (is_source) throw ScriptError(as, "a SOURCE stream cannot have a query", "remove SOURCE");
-  stream.query = select(cursor);
-  return stream;
+  if (!cursor.accept("STREAM") && !cursor.accept("VIEW")) cursor.fail("STREAM, VIEW or TYPE", form);
+  Drop statement;
+  statement.if_exists = cursor.accept("IF EXISTS");
+  statement.name = object_name(cursor, "a name", form);
+  const Span begin = cursor.peek().span;
+  if (cursor.accept("DELETE")) {
+    cursor.expect("TOPIC", "write DELETE TOPIC");
+    statement.delete_topic = cursor.since(begin);
+  }
+  return statement;
+}
+
+AlterStream alter(Cursor& cursor) {
+  constexpr std::string_view form = "write ALTER STREAM name ADD COLUMN column type, ADD COLUMN ...";
+  cursor.expect("ALTER", form);
+  cursor.refuse(unsupported_alterations);
+  cursor.expect("STREAM", form);
+  AlterStream statement;
+  statement.name = object_name(cursor, "the stream's name", form);
+  do {
+    cursor.expect("ADD", form);
+    // COLUMN is not reserved: in ADD COLUMN INT, it is the name.
+    if (cursor.at("COLUMN") && (!at_type(cursor, 1) || at_type(cursor, 2))) cursor.take();
+    statement.added.push_back(name_and_type(cursor));
+  } while (cursor.next_item(";"));
+  return statement;
 }
 
 }  // namespace weir::sql::grammar

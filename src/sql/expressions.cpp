@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -37,20 +40,18 @@ constexpr auto comparison_operators = std::to_array<Operator>({
     {">=", ExprKind::greater_or_equal},
 });
 
-constexpr std::string_view no_constructors = "arrays, maps and structs can only be read from columns";
-constexpr std::string_view no_lambdas = "no function takes one";
 constexpr auto unsupported_operands = std::to_array<Unsupported>({
-    {"ARRAY [", no_constructors, "ARRAY[...]"},
-    {"MAP (", no_constructors, "MAP(...)"},
-    {"STRUCT (", no_constructors, "STRUCT(...)"},
-    {"( SELECT", "give the inner query a name with CREATE STREAM ... AS SELECT", "a subquery"},
+    {"( SELECT", "a subquery can stand in FROM", "a subquery in an expression"},
 });
 constexpr auto unsupported_suffixes = std::to_array<Unsupported>({
-    {"-> *", "select the fields one by one", "->*"},
-    {"AT TIME ZONE", "timestamps are in UTC"},
+    {"AT TIME ZONE", "write CONVERT_TZ(timestamp, 'UTC', 'zone')"},
     {"OVER (", "a query sees one row at a time", "OVER"},
-    {"=>", no_lambdas, "a lambda"},
 });
+
+[[noreturn]] void throw_misplaced_lambda(Span span) {
+  throw ScriptError(span, "a lambda can only be an argument of a function",
+                    "write TRANSFORM(array, x => x + 1); \"at least\" is written >=");
+}
 
 /// An expression and its height, which a loop can raise without any recursion.
 struct Tree {
@@ -69,6 +70,15 @@ class ExpressionParser {
   explicit ExpressionParser(Cursor& cursor) : cursor_(cursor) {}
 
   Tree expression() {
+    Tree tree = selected_expression();
+    if (cursor_.at("-> *")) {
+      throw ScriptError({cursor_.peek().span.begin, cursor_.peek(1).span.end},
+                        "->* can only end an item of SELECT", "name one field, as in address->city");
+    }
+    return tree;
+  }
+
+  Tree selected_expression() {
     const Cursor::Level level(cursor_);
     return chain("OR", ExprKind::logical_or, &ExpressionParser::conjunction);
   }
@@ -163,7 +173,7 @@ class ExpressionParser {
       wrap(tree, ExprKind::in_list);
       cursor_.refuse(unsupported_operands);
       cursor_.expect("(", "write value IN (a, b, c)");
-      list(tree, "values");
+      list(")", "values", [&] { tree.add(expression()); });
     } else if (cursor_.accept("LIKE")) {
       wrap(tree, ExprKind::like);
       tree.add(value());
@@ -177,12 +187,13 @@ class ExpressionParser {
     return true;
   }
 
-  /// One or more expressions and the closing parenthesis.
-  void list(Tree& tree, std::string_view items) {
+  /// One or more items and the closer.
+  template <class Item>
+  void list(std::string_view closer, std::string_view items, const Item& item) {
     do {
-      tree.add(expression());
-    } while (cursor_.next_item(")"));
-    cursor_.close_list(")", items);
+      item();
+    } while (cursor_.next_item(closer));
+    cursor_.close_list(closer, items);
   }
 
   Tree value(int weakest = 0) {
@@ -207,6 +218,8 @@ class ExpressionParser {
   Tree suffixed(Tree tree) {
     while (true) {
       cursor_.refuse(unsupported_suffixes);
+      if (cursor_.at("=>")) throw_misplaced_lambda(cursor_.peek().span);
+      if (cursor_.at("-> *")) return tree;
       if (cursor_.accept("->")) {
         wrap(tree, ExprKind::field);
         tree.root.text = cursor_.any_name("a field name", "write column->field").text;
@@ -226,25 +239,88 @@ class ExpressionParser {
     if (cursor_.at("(")) return parenthesised();
     if (cursor_.at("CASE")) return case_expression();
     if (cursor_.at("CAST")) return cast();
+    if (cursor_.at("ARRAY [")) return array();
+    if (cursor_.at("MAP (")) return map();
+    if (cursor_.at("STRUCT (")) return structure();
     return cursor_.at_name() && cursor_.at("(", 1) ? call() : column();
   }
 
   Tree parenthesised() {
+    if (at_lambda()) throw_misplaced_lambda(cursor_.peek().span);
     const Span begin = cursor_.take().span;
     Tree tree = expression();
-    refuse_lambda_parameters(begin);
     cursor_.expect(")", "every ( needs its )");
     tree.root.span = cursor_.since(begin);
     return tree;
   }
 
-  /// The rest of `(a, b) =>`.
-  void refuse_lambda_parameters(Span begin) {
-    std::size_t ahead = 0;
-    while (cursor_.at(",", ahead) && cursor_.at_name(ahead + 1)) ahead += 2;
-    if (cursor_.at(") =>", ahead)) {
-      throw_unsupported({begin.begin, cursor_.peek(ahead + 1).span.end}, "a lambda", no_lambdas);
+  Tree array() {
+    Tree tree = open(ExprKind::array);
+    cursor_.accept("ARRAY [");
+    if (!cursor_.accept("]")) list("]", "elements", [&] { tree.add(expression()); });
+    close(tree);
+    return tree;
+  }
+
+  Tree map() {
+    Tree tree = open(ExprKind::map);
+    cursor_.accept("MAP (");
+    if (!cursor_.accept(")")) {
+      list(")", "entries", [&] {
+        tree.add(expression());
+        cursor_.expect(":=", "write MAP(key := value, ...)");
+        tree.add(expression());
+      });
     }
+    close(tree);
+    return tree;
+  }
+
+  Tree structure() {
+    constexpr std::string_view form = "write STRUCT(name := value, ...)";
+    Tree tree = open(ExprKind::structure);
+    cursor_.accept("STRUCT (");
+    std::vector<Field> fields;
+    std::set<std::string> names;
+    if (!cursor_.accept(")")) {
+      list(")", "fields", [&, form] {
+        Name name = cursor_.any_name("a field name", form);
+        add_field_name(names, name);
+        fields.push_back({.name = std::move(name.text), .declared = std::move(name.declared)});
+        cursor_.expect(":=", form);
+        tree.add(expression());
+      });
+    }
+    tree.root.type = Type::structure(std::move(fields));
+    close(tree);
+    return tree;
+  }
+
+  /// `x =>` or `(x, y) =>`
+  bool at_lambda() {
+    if (!cursor_.at("(")) return cursor_.at_name() && cursor_.at("=>", 1);
+    std::size_t ahead = 1;
+    while (cursor_.at_name(ahead) && cursor_.at(",", ahead + 1)) ahead += 2;
+    return cursor_.at_name(ahead) && cursor_.at(") =>", ahead + 1);
+  }
+
+  Tree lambda() {
+    Tree tree = open(ExprKind::lambda);
+    std::set<std::string> names;
+    cursor_.accept("(");
+    do {
+      Token name = cursor_.take();
+      if (!names.insert(name.text).second) {
+        throw ScriptError(name.span, fmt::format("the lambda has two parameters named {}", quote(name.text)),
+                          "rename one of them");
+      }
+      tree.add(Tree{Expr{.kind = ExprKind::column, .span = name.span, .text = std::move(name.text)}});
+    } while (cursor_.accept(","));
+    cursor_.accept(")");
+    cursor_.accept("=>");
+    tree.add(expression());
+    close(tree);
+    return tree;
   }
 
   Tree case_expression() {
@@ -284,13 +360,15 @@ class ExpressionParser {
     Tree tree = open(ExprKind::call);
     tree.root.text = cursor_.take().text;
     cursor_.take();
-    if (!cursor_.accept(")") && !cursor_.accept("* )")) list(tree, "arguments");
+    if (!cursor_.accept(")") && !cursor_.accept("* )"))
+      list(")", "arguments", [&] { tree.add(at_lambda() ? lambda() : expression()); });
     close(tree);
     return tree;
   }
 
   Tree column() {
-    if (is_type_name(cursor_.peek()) && cursor_.peek(1).kind == TokenKind::string) {
+    if (cursor_.at(TokenKind::word) && is_built_in_type(cursor_.peek().text) &&
+        cursor_.peek(1).kind == TokenKind::string) {
       throw_unsupported({cursor_.peek().span.begin, cursor_.peek(1).span.end}, "a typed literal",
                         fmt::format("write CAST('...' AS {})", cursor_.peek().text));
     }
@@ -324,11 +402,14 @@ std::optional<ExprKind> number_kind(const Token& token) {
 
 Expr expression(Cursor& cursor) { return ExpressionParser(cursor).expression().root; }
 
+Expr selected_expression(Cursor& cursor) { return ExpressionParser(cursor).selected_expression().root; }
+
 std::optional<Expr> literal(Cursor& cursor) {
   Expr constant{.span = cursor.peek().span};
   if (cursor.accept("NULL")) return constant;
 
-  const bool negative = cursor.at("-");
+  // A number from a variable may have a sign of its own.
+  const bool negative = cursor.at("-") && !cursor.peek(1).text.starts_with('-');
   if (const std::optional<ExprKind> kind = number_kind(cursor.peek(negative ? 1 : 0))) {
     constant.kind = *kind;
     if (negative) constant.text = cursor.take().text;
@@ -345,7 +426,7 @@ std::optional<Expr> literal(Cursor& cursor) {
 }
 
 std::int64_t whole_number(Cursor& cursor, std::string_view what, std::string_view hint) {
-  if (!cursor.at(TokenKind::integer)) cursor.fail(what, hint);
+  if (!cursor.at(TokenKind::integer) || cursor.peek().text.starts_with('-')) cursor.fail(what, hint);
   const Token token = cursor.take();
   const std::optional<std::int64_t> number = parse_integer(token.text);
   if (!number) throw ScriptError(token.span, quote(token.text) + " is too large", std::string(hint));

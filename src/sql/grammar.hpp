@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "sql/ast.hpp"
 #include "sql/cursor.hpp"
@@ -12,20 +16,41 @@ namespace weir::sql::grammar {
 
 // types.cpp
 Type type(Cursor& cursor);
-bool is_type_name(const Token& token);
+/// A built-in type, or one that the script has named.
+bool at_type(Cursor& cursor, std::size_t ahead = 0);
+bool is_built_in_type(std::string_view name);
+/// Throws if a STRUCT that has these names cannot have one more field of this name.
+void add_field_name(std::set<std::string>& names, const Name& name);
 
 // expressions.cpp
 Expr expression(Cursor& cursor);
+/// As expression(), where `->*` may follow.
+Expr selected_expression(Cursor& cursor);
 /// NULL, TRUE, FALSE, a string or a number with its sign, if the cursor is at one.
 std::optional<Expr> literal(Cursor& cursor);
 /// Digits alone, for a count or a size. `what` completes "expected ...".
 std::int64_t whole_number(Cursor& cursor, std::string_view what, std::string_view hint);
 
 // queries.cpp
-Query select(Cursor& cursor);
+Query query(Cursor& cursor);
 Print print(Cursor& cursor);
 
 // definitions.cpp
-CreateStream create_stream(Cursor& cursor);
+/// A name for a stream or a view. `what` completes "expected ...".
+Name object_name(Cursor& cursor, std::string_view what, std::string_view hint);
+ColumnDefinition column(Cursor& cursor, std::vector<Check>& checks);
+/// The parentheses after WITH.
+std::vector<Property> properties(Cursor& cursor);
+// These give nothing for a TYPE, which takes effect at once.
+std::optional<Statement> create(Cursor& cursor);
+std::optional<Statement> drop(Cursor& cursor);
+AlterStream alter(Cursor& cursor);
+
+// commands.cpp
+Statement insert(Cursor& cursor);
+/// SET or UNSET.
+Set set(Cursor& cursor);
+/// DEFINE or UNDEFINE.
+void define(Cursor& cursor);
 
 }  // namespace weir::sql::grammar

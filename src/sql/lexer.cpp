@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "sql/macros.hpp"
 
 namespace weir::sql {
 namespace {
@@ -55,13 +58,71 @@ std::string_view hint_for_character(char c) {
   switch (c) {
     case '!': return "write NOT, or != for \"not equal\"";
     case '|': return "|| joins strings, and OR joins conditions";
+    case '$': return "a variable is written ${name}";
     default: return "put text in 'single quotes', and a name with unusual characters in `backticks`";
   }
 }
 
+struct Number {
+  TokenKind kind = TokenKind::integer;
+  std::size_t size = 0;
+};
+
+/// The number that the text starts with, if any.
+std::optional<Number> leading_number(std::string_view text) {
+  const auto at = [&](std::size_t index) { return index < text.size() ? text[index] : '\0'; };
+  const auto after_digits = [&](std::size_t index) {
+    while (is_digit(at(index))) ++index;
+    return index;
+  };
+  if (!is_digit(at(at(0) == '.' ? 1 : 0))) return std::nullopt;
+  Number number{TokenKind::integer, after_digits(0)};
+  if (at(number.size) == '.') number = {TokenKind::decimal, after_digits(number.size + 1)};
+  if (to_upper(at(number.size)) == 'E') {
+    const char sign = at(number.size + 1);
+    const std::size_t exponent = number.size + (sign == '+' || sign == '-' ? 2 : 1);
+    if (is_digit(at(exponent))) number = {TokenKind::floating, after_digits(exponent)};
+  }
+  return number;
+}
+
+bool is_between(std::string_view text, char mark) {
+  return text.size() >= 2 && text.front() == mark && text.back() == mark;
+}
+
+/// The one token that a variable's value stands for.
+Token value_token(const std::string& value, Span span) {
+  if (is_word(value)) {
+    std::string word = to_upper(value);
+    const bool is_literal = word == "TRUE" || word == "FALSE" || word == "NULL";
+    return {is_literal ? TokenKind::word : TokenKind::quoted_name, span, std::move(word), value};
+  }
+  if (is_between(value, '\'')) return {TokenKind::string, span, value.substr(1, value.size() - 2)};
+  if (value.size() > 2 && (is_between(value, '`') || is_between(value, '"')))
+    return {TokenKind::quoted_name, span, value.substr(1, value.size() - 2)};
+
+  const bool negative = value.starts_with('-');
+  const std::string digits = value.substr(negative || value.starts_with('+') ? 1 : 0);
+  if (const std::optional<Number> number = leading_number(digits); number && number->size == digits.size())
+    return {number->kind, span, negative ? value : digits};
+  throw ScriptError(span, fmt::format("the value {} is neither a name nor a literal", quote(value)),
+                    "put the variable in quotes: '${name}' for a string, `${name}` for a name");
+}
+
 }  // namespace
 
-Lexer::Lexer(std::string_view text) : text_(text) {
+bool is_word(std::string_view text) {
+  return !text.empty() && starts_word(text.front()) && std::ranges::all_of(text, continues_word);
+}
+
+std::size_t variable_size(std::string_view text) {
+  if (!text.starts_with("${")) return 0;
+  std::size_t end = 2;
+  while (end < text.size() && continues_word(text[end])) ++end;
+  return end > 2 && text.substr(end).starts_with('}') ? end + 1 : 0;
+}
+
+Lexer::Lexer(std::string_view text, Macros& macros) : text_(text), macros_(macros) {
   if (text.size() > limits::script_bytes) {
     throw ScriptError({}, fmt::format("the script is larger than {}", describe_bytes(limits::script_bytes)),
                       "split it into several scripts");
@@ -82,8 +143,9 @@ Token Lexer::next() {
   const std::string_view rest = text_.substr(position_);
   const char first = rest.front();
   if (first == '\'' || first == '"' || first == '`') return quoted();
-  if (starts_word(first)) return take(TokenKind::word, skip(position_, continues_word));
-  if (is_digit(first) || (first == '.' && is_digit(at(position_ + 1)))) return number_or_word();
+  if (variable_size(text_.substr(skip(position_, continues_word))) > 0) return variable();
+  if (continues_word(first) && first != '@') return number_or_word();
+  if (first == '.' && is_digit(at(position_ + 1))) return number_or_word();
 
   for (const Slip& slip : slips) {
     if (!rest.starts_with(slip.text)) continue;
@@ -133,6 +195,7 @@ Token Lexer::quoted() {
   }
   token.span = span_of(begin, position_);
   last_token_end_ = position_;
+  if (token.text.contains('$')) token.text = macros_.expand_quoted(token.text, token.span);
   if (!is_string && token.text.empty()) {
     throw ScriptError(token.span, "a name cannot be empty",
                       "an empty string is written with single quotes: ''");
@@ -141,37 +204,31 @@ Token Lexer::quoted() {
 }
 
 Token Lexer::number_or_word() {
-  TokenKind kind = TokenKind::integer;
-  std::size_t end = skip(position_, is_digit);
-  if (at(end) == '.') {
-    kind = TokenKind::decimal;
-    end = skip(end + 1, is_digit);
-  }
-  if (to_upper(at(end)) == 'E') {
-    const std::size_t exponent = end + (at(end + 1) == '+' || at(end + 1) == '-' ? 2 : 1);
-    if (is_digit(at(exponent))) {
-      kind = TokenKind::floating;
-      end = skip(exponent, is_digit);
-    }
-  }
+  const Number number = leading_number(text_.substr(position_)).value_or(Number{});
   // A name may start with a digit, as in 3d_secure. The longer reading wins.
   const std::size_t word_end = skip(position_, continues_word);
-  return word_end > end ? take(TokenKind::word, word_end) : take(kind, end);
+  const std::size_t number_end = position_ + number.size;
+  return word_end > number_end ? take(TokenKind::word, word_end) : take(number.kind, number_end);
+}
+
+/// `${name}`, or a word with variables in it, such as `orders_${region}`.
+Token Lexer::variable() {
+  std::size_t end = skip(position_, continues_word);
+  while (const std::size_t size = variable_size(text_.substr(end))) end = skip(end + size, continues_word);
+  const Span span = span_of(position_, end);
+  position_ = last_token_end_ = end;
+  return value_token(macros_.expand_bare(written(span), span), span);
 }
 
 Token Lexer::take(TokenKind kind, std::size_t end) {
   const Span span = span_of(position_, end);
   position_ = last_token_end_ = end;
-  return {kind, span, kind == TokenKind::word ? to_upper(written(span)) : std::string(written(span))};
+  if (kind == TokenKind::word) return {kind, span, to_upper(written(span)), std::string(written(span))};
+  return {kind, span, std::string(written(span))};
 }
 
 void Lexer::refuse_character() const {
   const std::string_view rest = text_.substr(position_);
-  if (rest.starts_with("${")) {
-    const std::size_t name_end = skip(position_ + 2, continues_word);
-    throw ScriptError(span_of(position_, name_end + (at(name_end) == '}' ? 1 : 0)),
-                      "a variable is not supported yet", "write its value here");
-  }
   const std::size_t size = utf8::decode(rest).size;
   throw ScriptError(span_of(position_, position_ + size), "unexpected " + quote(rest.substr(0, size)),
                     std::string(hint_for_character(rest.front())));

@@ -25,13 +25,25 @@ struct Token {
   Span span;
   /// A word in upper case, the contents of quotes, or anything else as written.
   std::string text;
+  /// A name without quotes, in its own letter case.
+  std::string declared;
 };
 
+class Macros;
+
+/// Whether the text is a letter or _, and then letters, digits, _ and @.
+bool is_word(std::string_view text);
+/// The size of the `${name}` that the text starts with, or 0.
+std::size_t variable_size(std::string_view text);
+
 /// Cuts a script into tokens, one at a time. Throws ScriptError.
+///
+/// A variable is filled in within its token, whose span stays that of the script. Outside quotes its value
+/// must be one literal or one name, which is given as a quoted_name, so that it is never read as SQL.
 class Lexer {
  public:
-  /// Checks the script's size and encoding. The text must outlive the lexer.
-  explicit Lexer(std::string_view text);
+  /// Checks the script's size and encoding. Both arguments must outlive the lexer.
+  Lexer(std::string_view text, Macros& macros);
 
   /// After the last token, gives TokenKind::end for ever.
   Token next();
@@ -44,6 +56,7 @@ class Lexer {
   void skip_space_and_comments();
   Token quoted();
   Token number_or_word();
+  Token variable();
   Token take(TokenKind kind, std::size_t end);
   [[noreturn]] void refuse_character() const;
 
@@ -51,6 +64,7 @@ class Lexer {
   [[nodiscard]] std::size_t skip(std::size_t index, bool (*wanted)(char)) const;
 
   std::string_view text_;
+  Macros& macros_;
   std::size_t position_ = 0;
   std::size_t last_token_end_ = 0;
 };

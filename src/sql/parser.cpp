@@ -2,22 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <utility>
 
+#include "base/text.hpp"
 #include "sql/grammar.hpp"
 
 namespace weir::sql {
 namespace {
 
-constexpr std::string_view statement_forms = "the statements are CREATE STREAM, SELECT and PRINT";
+constexpr std::string_view statement_forms =
+    "the statements are CREATE, INSERT INTO, SELECT, PRINT, ALTER STREAM, DROP, SET and DEFINE";
+
+constexpr auto first_words = std::to_array<std::string_view>(
+    {"CREATE", "INSERT", "SELECT", "PRINT", "ALTER", "DROP", "SET", "UNSET", "DEFINE", "UNDEFINE"});
 
 constexpr auto unsupported_statements = std::to_array<Unsupported>({
-    {"INSERT", statement_forms},
-    {"DROP", statement_forms},
-    {"ALTER", statement_forms},
-    {"SET", statement_forms},
-    {"UNSET", statement_forms},
-    {"DEFINE", statement_forms},
-    {"UNDEFINE", statement_forms},
     {"SHOW", statement_forms},
     {"LIST", statement_forms},
     {"DESCRIBE", statement_forms},
@@ -27,21 +27,29 @@ constexpr auto unsupported_statements = std::to_array<Unsupported>({
     {"RESUME", statement_forms},
     {"ASSERT", statement_forms},
     {"RUN SCRIPT", statement_forms},
-    {"WITH", "give the inner query a name with CREATE STREAM ... AS SELECT", "WITH before a query"},
 });
 
-Statement statement(Cursor& cursor) {
-  if (cursor.at("CREATE")) return grammar::create_stream(cursor);
-  if (cursor.at("SELECT")) return grammar::select(cursor);
+/// Nothing, for a statement that takes effect in the parser.
+std::optional<Statement> statement(Cursor& cursor) {
+  if (cursor.at("CREATE")) return grammar::create(cursor);
+  if (cursor.at("INSERT")) return grammar::insert(cursor);
+  if (cursor.at("SELECT") || cursor.at("WITH") || cursor.at("( SELECT")) return grammar::query(cursor);
   if (cursor.at("PRINT")) return grammar::print(cursor);
+  if (cursor.at("ALTER")) return grammar::alter(cursor);
+  if (cursor.at("DROP")) return grammar::drop(cursor);
+  if (cursor.at("SET") || cursor.at("UNSET")) return grammar::set(cursor);
+  if (cursor.at("DEFINE") || cursor.at("UNDEFINE")) {
+    grammar::define(cursor);
+    return std::nullopt;
+  }
   cursor.refuse(unsupported_statements);
   cursor.fail("a statement", statement_forms);
 }
 
 /// Looks without leaving keywords behind to be suggested.
 bool starts_statement(const Token& token) {
-  if (token.kind != TokenKind::word || token.text == "WITH") return false;
-  return token.text == "CREATE" || token.text == "SELECT" || token.text == "PRINT" ||
+  if (token.kind != TokenKind::word) return false;
+  return std::ranges::contains(first_words, token.text) ||
          std::ranges::contains(unsupported_statements, token.text, &Unsupported::phrase);
 }
 
@@ -55,19 +63,38 @@ void end_statement(Cursor& cursor) {
 
 }  // namespace
 
-std::vector<Statement> parse_script(std::string_view text, const Variables& /*given*/) {
-  Cursor cursor(text);
+std::vector<Statement> parse_script(std::string_view text, const Variables& given) {
+  Macros macros(given);
+  Cursor cursor(text, macros);
   std::vector<Statement> statements;
   while (!cursor.at(TokenKind::end)) {
     if (cursor.accept(";")) continue;
-    statements.push_back(statement(cursor));
+    if (std::optional<Statement> next = statement(cursor)) statements.push_back(std::move(*next));
     end_statement(cursor);
   }
   return statements;
 }
 
+std::vector<ColumnDefinition> parse_columns(std::string_view text) {
+  Macros macros(Variables{});
+  Cursor cursor(text, macros);
+  std::vector<ColumnDefinition> columns;
+  if (cursor.at(TokenKind::end)) return columns;
+  std::vector<Check> checks;
+  do {
+    columns.push_back(grammar::column(cursor, checks));
+  } while (cursor.accept(","));
+  if (!checks.empty())
+    throw ScriptError(checks.front().condition.span, "a CHECK cannot stand here", "list only the columns");
+  if (!cursor.at(TokenKind::end)) cursor.fail("the end of the list", "put a comma between columns");
+  return columns;
+}
+
+bool is_plain_name(std::string_view name) { return is_word(name) && !is_reserved_word(to_upper(name)); }
+
 Expr parse_expression(std::string_view text) {
-  Cursor cursor(text);
+  Macros macros(Variables{});
+  Cursor cursor(text, macros);
   Expr expression = grammar::expression(cursor);
   if (!cursor.at(TokenKind::end))
     cursor.fail("the end of the expression", "an operator may be missing before this");

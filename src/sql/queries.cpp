@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
+#include <vector>
 
 #include "sql/grammar.hpp"
 
@@ -8,11 +10,7 @@ namespace weir::sql::grammar {
 namespace {
 
 constexpr std::string_view query_form =
-    "a query is SELECT ... FROM stream [WHERE ...] [EMIT CHANGES] [LIMIT n]";
-
-constexpr auto unsupported_sources = std::to_array<Unsupported>({
-    {"( SELECT", "give the inner query a name with CREATE STREAM ... AS SELECT", "a subquery"},
-});
+    "a query is SELECT ... FROM stream [WHERE ...] [PARTITION BY ...] [EMIT CHANGES] [LIMIT n]";
 
 constexpr auto unsupported_clauses = std::to_array<Unsupported>({
     {"JOIN", query_form},
@@ -25,15 +23,15 @@ constexpr auto unsupported_clauses = std::to_array<Unsupported>({
     {"FULL OUTER JOIN", query_form},
     {"WINDOW", query_form},
     {"GROUP BY", query_form},
-    {"PARTITION BY", query_form},
     {"HAVING", query_form},
     {"EMIT FINAL", query_form},
-    {"UNION ALL", query_form},
     {"MATCH_RECOGNIZE (", query_form, "MATCH_RECOGNIZE"},
 });
 
 /// Words that are not reserved, and yet after a source are not its alias.
-constexpr auto after_source = std::to_array<std::string_view>({"EMIT", "ORDER BY", "PRINT", "DROP"});
+constexpr auto after_source =
+    std::to_array<std::string_view>({"EMIT", "ORDER BY", "PARTITION BY", "UNION ALL", "UNION SELECT",
+                                     "UNION DISTINCT", "PRINT", "DROP", "ALTER STREAM"});
 
 std::optional<Name> alias(Cursor& cursor) {
   if (cursor.accept("AS")) return cursor.name("an alias", "a name follows AS");
@@ -47,21 +45,127 @@ SelectItem select_item(Cursor& cursor) {
     item.star_qualifier = cursor.name("a stream", query_form);
     cursor.accept(". *");
   } else if (!cursor.accept("*")) {
-    item.expression = expression(cursor);
-    item.alias = alias(cursor);
+    item.expression = selected_expression(cursor);
+    item.expands_struct = cursor.accept("-> *");
+    if (!item.expands_struct) item.alias = alias(cursor);
   }
   item.span = cursor.since(item.span);
   return item;
 }
 
-void source(Cursor& cursor, Select& query) {
-  cursor.refuse(unsupported_sources);
-  query.source.name = cursor.name("a stream's name", query_form);
-  if (cursor.at("-")) cursor.fail("the end of the name", "put a name with hyphens in `backticks`");
+std::shared_ptr<const Query> parenthesised_query(Cursor& cursor, std::string_view form) {
+  cursor.expect("(", form);
+  auto inner = std::make_shared<const Query>(query(cursor));
+  cursor.expect(")", form);
+  return inner;
+}
+
+Source subquery(Cursor& cursor) {
+  const Span begin = cursor.peek().span;
+  Source from;
+  from.subquery = parenthesised_query(cursor, "a subquery stands in parentheses: (SELECT ... FROM stream)");
+  from.name.span = cursor.since(begin);
+  return from;
+}
+
+Source source(Cursor& cursor) {
+  Source from;
+  if (cursor.at("(")) {
+    from = subquery(cursor);
+  } else if (cursor.at(TokenKind::string)) {
+    Token path = cursor.take();
+    if (path.text.empty())
+      throw ScriptError(path.span, "a file's name cannot be empty", "write FROM 'events.jsonl'");
+    from.name = {std::move(path.text), path.span};
+    from.is_file = true;
+  } else {
+    from.name = cursor.name("a stream's name", query_form);
+    if (cursor.at("-")) cursor.fail("the end of the name", "put a name with hyphens in `backticks`");
+    if (cursor.at(".")) cursor.fail("the end of the name", "put a file's name in 'single quotes'");
+  }
   cursor.refuse(unsupported_clauses);
   if (std::ranges::none_of(after_source, [&](std::string_view phrase) { return cursor.at(phrase); })) {
-    query.source.alias = alias(cursor);
+    from.alias = alias(cursor);
   }
+  return from;
+}
+
+/// Tells `(a, b)` from `(a + b) * c`.
+bool at_parenthesised_list(Cursor& cursor) {
+  if (!cursor.at("(")) return false;
+  for (std::size_t ahead = 1, open = 1; open > 0; ++ahead) {
+    if (cursor.peek(ahead).kind == TokenKind::end || cursor.at(";", ahead)) break;
+    if (open == 1 && cursor.at(",", ahead)) return true;
+    if (cursor.at("(", ahead) || cursor.at("[", ahead)) ++open;
+    if (cursor.at(")", ahead) || cursor.at("]", ahead)) --open;
+  }
+  return false;
+}
+
+std::vector<Expr> partition_by(Cursor& cursor) {
+  constexpr std::string_view form = "write PARTITION BY column, ...; PARTITION BY NULL drops the key";
+  cursor.expect("BY", form);
+  if (cursor.at("( )")) {
+    throw ScriptError({cursor.peek().span.begin, cursor.peek(1).span.end},
+                      "PARTITION BY needs at least one expression", std::string(form));
+  }
+  const bool parenthesised = at_parenthesised_list(cursor) && cursor.accept("(");
+  std::vector<Expr> keys;
+  do {
+    keys.push_back(expression(cursor));
+  } while (cursor.next_item(parenthesised ? ")" : "EMIT CHANGES"));
+  if (parenthesised) cursor.close_list(")", "keys");
+  return keys;
+}
+
+Select select(Cursor& cursor) {
+  Select branch{.span = cursor.peek().span};
+  cursor.expect("SELECT", query_form);
+  if (cursor.at("FROM") || cursor.at("DISTINCT")) cursor.fail("columns or *", query_form);
+  do {
+    branch.items.push_back(select_item(cursor));
+  } while (cursor.next_item("FROM"));
+  if (!cursor.accept("FROM")) {
+    const bool at_item =
+        cursor.at_name() || cursor.at(TokenKind::string) || cursor.at("CASE") || cursor.at("CAST");
+    cursor.fail(R"("," or FROM)", at_item ? "put a comma between columns" : query_form);
+  }
+  branch.source = source(cursor);
+  if (cursor.accept("WHERE")) branch.where = expression(cursor);
+  if (cursor.accept("PARTITION")) branch.partition_by = partition_by(cursor);
+  cursor.refuse(unsupported_clauses);
+  if (cursor.at("ORDER BY")) {
+    throw ScriptError(cursor.peek().span, "a stream cannot be sorted",
+                      "remove ORDER BY; rows keep their order");
+  }
+  branch.span = cursor.since(branch.span);
+  return branch;
+}
+
+/// `(query)` means `SELECT * FROM (query)`.
+Select parenthesised_branch(Cursor& cursor) {
+  Select branch;
+  branch.source = subquery(cursor);
+  branch.span = branch.source.name.span;
+  branch.items.push_back({.span = branch.span});
+  cursor.refuse(unsupported_clauses);
+  return branch;
+}
+
+Select union_branch(Cursor& cursor) {
+  Select branch = cursor.at("(") ? parenthesised_branch(cursor) : select(cursor);
+  if (cursor.accept("EMIT")) cursor.expect("CHANGES", query_form);
+  branch.span = cursor.since(branch.span);
+  return branch;
+}
+
+NamedQuery named_query(Cursor& cursor) {
+  constexpr std::string_view form = "write WITH name AS (SELECT ...) SELECT ... FROM name";
+  NamedQuery named;
+  named.name = cursor.name("a name for the query", form);
+  cursor.expect("AS", form);
+  named.query = parenthesised_query(cursor, form);
+  return named;
 }
 
 std::optional<Limit> limit(Cursor& cursor) {
@@ -76,39 +180,35 @@ Name topic(Cursor& cursor) {
   if (!cursor.at_name() && !cursor.at(TokenKind::string)) cursor.fail("a topic", form);
   const Token token = cursor.take();
   if (token.text.empty()) throw ScriptError(token.span, "a topic's name cannot be empty", std::string(form));
-  if (token.kind != TokenKind::word) return {token.text, token.span};
+  if (token.declared.empty()) return {token.text, token.span};
   if (cursor.at("-") || cursor.at(".")) {
     cursor.fail("the end of the name", "put a topic with hyphens or dots in 'single quotes'");
   }
-  return {std::string(cursor.written(token.span)), token.span};
+  return {token.declared, token.span};
 }
 
 }  // namespace
 
-Query select(Cursor& cursor) {
-  Select query{.span = cursor.peek().span};
-  cursor.expect("SELECT", query_form);
-  if (cursor.at("FROM") || cursor.at("DISTINCT")) cursor.fail("columns or *", query_form);
-  do {
-    query.items.push_back(select_item(cursor));
-  } while (cursor.next_item("FROM"));
-  if (!cursor.accept("FROM")) {
-    const bool at_item =
-        cursor.at_name() || cursor.at(TokenKind::string) || cursor.at("CASE") || cursor.at("CAST");
-    cursor.fail(R"("," or FROM)", at_item ? "put a comma between columns" : query_form);
+Query query(Cursor& cursor) {
+  const Cursor::Level level(cursor);
+  Query whole{.span = cursor.peek().span};
+  if (cursor.accept("WITH")) {
+    do {
+      whole.named.push_back(named_query(cursor));
+    } while (cursor.next_item("SELECT"));
   }
-  source(cursor, query);
-  if (cursor.accept("WHERE")) query.where = expression(cursor);
-  cursor.refuse(unsupported_clauses);
-  if (cursor.at("ORDER BY")) {
-    throw ScriptError(cursor.peek().span, "a stream cannot be sorted",
-                      "remove ORDER BY; rows keep their order");
+  whole.branches.push_back(union_branch(cursor));
+  while (cursor.accept("UNION")) {
+    cursor.expect("ALL", "write UNION ALL; a stream keeps its duplicates");
+    whole.branches.push_back(union_branch(cursor));
   }
-  if (cursor.accept("EMIT")) cursor.expect("CHANGES", query_form);
-  const std::optional<Limit> rows = limit(cursor);
-  if (cursor.at("WHERE") || cursor.at("EMIT")) cursor.fail("the end of the query", query_form);
-  query.span = cursor.since(query.span);
-  return {.span = query.span, .branches = {query}, .limit = rows};
+  whole.limit = limit(cursor);
+  if (cursor.at("UNION"))
+    cursor.fail("the end of the query", "LIMIT ends the whole query; move it after the last SELECT");
+  if (cursor.at("WHERE") || cursor.at("EMIT") || cursor.at("PARTITION BY"))
+    cursor.fail("the end of the query", query_form);
+  whole.span = cursor.since(whole.span);
+  return whole;
 }
 
 Print print(Cursor& cursor) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -55,14 +57,18 @@ constexpr auto foreign_names = std::to_array<std::pair<std::string_view, std::st
     {"ROW", "STRUCT<name type, ...>"},
 });
 
-std::string hint_for_type(const Token& token) {
+std::string hint_for_type(Cursor& cursor) {
+  const Token& token = cursor.peek();
   for (const auto& [name, ours] : foreign_names) {
     if (token.text == name) return fmt::format("write {}", ours);
   }
+  std::vector<std::string> named;
+  for (const auto& entry : cursor.macros().types()) named.push_back(entry.first);
+  if (std::string guess = suggest(token.text, named); !guess.empty()) return guess;
   std::string list;
   for (const Spelling& spelling : spellings)
     list += fmt::format("{}{}", list.empty() ? "" : ", ", spelling.name);
-  return "the types are " + list;
+  return "the types are " + list + ", and those that CREATE TYPE has named";
 }
 
 Type decimal(Cursor& cursor) {
@@ -111,17 +117,10 @@ Type structure(Cursor& cursor) {
   std::set<std::string> names;
   do {
     Name name = cursor.any_name("a field name", form);
-    if (!names.insert(name.text).second) {
-      throw ScriptError(name.span, fmt::format("the field {} is declared twice", quote(name.text)),
-                        "rename or remove one of them");
-    }
-    if (fields.size() == limits::struct_fields) {
-      throw ScriptError(
-          name.span,
-          fmt::format("the STRUCT has more fields than the limit of {}", with_commas(limits::struct_fields)),
-          "declare only the fields that are needed, or use a MAP");
-    }
-    fields.push_back({.name = std::move(name.text), .type = type(cursor)});
+    add_field_name(names, name);
+    Type field_type = type(cursor);
+    fields.push_back(
+        {.name = std::move(name.text), .type = std::move(field_type), .declared = std::move(name.declared)});
   } while (cursor.next_item(">"));
   cursor.close_list(">", "fields");
   return Type::structure(std::move(fields));
@@ -138,16 +137,20 @@ void skip_parameters(Cursor& cursor) {
   cursor.close_list(")", "parameters");
 }
 
-}  // namespace
-
-bool is_type_name(const Token& token) {
-  return token.kind == TokenKind::word && std::ranges::contains(spellings, token.text, &Spelling::name);
+/// A variable's value is never a keyword, and yet it may name a type.
+bool accept_type_name(Cursor& cursor, std::string_view name) {
+  if (!cursor.at(TokenKind::quoted_name) || cursor.peek().text != name) return cursor.accept(name);
+  cursor.take();
+  return true;
 }
 
-Type type(Cursor& cursor) {
-  const Cursor::Level level(cursor);
+void check_depth(const Cursor& cursor, std::size_t depth, Span span) {
+  if (cursor.depth() - 1 + depth > limits::sql_depth) throw_too_deep(span);
+}
+
+Type type_without_suffix(Cursor& cursor) {
   for (const Spelling& spelling : spellings) {
-    if (!cursor.accept(spelling.name)) continue;
+    if (!accept_type_name(cursor, spelling.name)) continue;
     switch (spelling.kind) {
       case TypeKind::decimal: return decimal(cursor);
       case TypeKind::array: return array(cursor);
@@ -156,7 +159,48 @@ Type type(Cursor& cursor) {
       default: skip_parameters(cursor); return Type(spelling.kind);
     }
   }
-  cursor.fail("a type", hint_for_type(cursor.peek()));
+  if (!at_type(cursor)) cursor.fail("a type", hint_for_type(cursor));
+  const Token name = cursor.take();
+  const Macros::NamedType& named = cursor.macros().types().at(name.text);
+  check_depth(cursor, named.extent.depth, name.span);
+  cursor.macros().charge(named.extent.bytes, name.span);
+  return named.type;
+}
+
+}  // namespace
+
+bool is_built_in_type(std::string_view name) {
+  return std::ranges::contains(spellings, name, &Spelling::name);
+}
+
+bool at_type(Cursor& cursor, std::size_t ahead) {
+  if (!cursor.at_name(ahead)) return false;
+  const std::string& name = cursor.peek(ahead).text;
+  return is_built_in_type(name) || cursor.macros().types().contains(name);
+}
+
+void add_field_name(std::set<std::string>& names, const Name& name) {
+  if (names.size() == limits::struct_fields) {
+    throw ScriptError(
+        name.span,
+        fmt::format("the STRUCT has more fields than the limit of {}", with_commas(limits::struct_fields)),
+        "declare only the fields that are needed, or use a MAP");
+  }
+  if (!names.insert(name.text).second) {
+    throw ScriptError(name.span, fmt::format("the field {} is declared twice", quote(name.text)),
+                      "rename or remove one of them");
+  }
+}
+
+Type type(Cursor& cursor) {
+  const Cursor::Level level(cursor);
+  Type result = type_without_suffix(cursor);
+  // ksqlDB also has the standard's spelling, INT ARRAY.
+  while (cursor.at(TokenKind::word) && cursor.peek().text == "ARRAY") {
+    result = Type::array(std::move(result));
+    check_depth(cursor, extent_of(result).depth, cursor.take().span);
+  }
+  return result;
 }
 
 }  // namespace weir::sql::grammar

@@ -86,7 +86,8 @@ TEST(ParserErrors, Punctuation) {
       {"CREATE STREAM my~-~stream", R"(expected the end of the name, found "-")", "backticks"},
       {"PRINT my~-~topic", R"(expected the end of the name, found "-")", "single quotes"},
       {"SELECT a FROM s WHERE (a~~\n\n", R"x(expected ")", found the end of the script)x", "every ("},
-      {"SELECT a FROM ~'s'~", R"(expected a stream's name, found the string "s")", "backticks"},
+      {"CREATE STREAM ~'s'~", R"(expected the stream's name, found the string "s")", "backticks"},
+      {"SELECT a FROM events~.~csv", R"(expected the end of the name, found ".")", "single quotes"},
   });
 }
 
@@ -100,7 +101,7 @@ TEST(ParserErrors, Grammar) {
       {"SELECT CAST(a AS ~NULL~)", R"(expected a type, found "NULL")", "BOOLEAN"},
       {"SELECT a FROM s ~ORDER~ BY a", "a stream cannot be sorted", "remove ORDER BY"},
       {"SELECT a FROM s EMIT CHANGES ~WHERE~ a", R"(expected the end of the query, found "WHERE")",
-       "[WHERE ...] [EMIT"},
+       "[WHERE ...] [PARTITION BY"},
       {"SELECT a FROM s LIMIT ~99999999999999999999~", R"("99999999999999999999" is too large)", "LIMIT 10"},
       {"PRINT t INTERVAL ~0~", "the interval must be at least 1", "every tenth"},
       {"CREATE STREAM s (~end~ INT)", R"(expected a column name, found "end")", "`END`"},
@@ -117,26 +118,54 @@ TEST(ParserErrors, Grammar) {
   });
 }
 
+TEST(ParserErrors, Statements) {
+  expect_errors({
+      {"SELECT a FROM s UNION ~SELECT~", R"(expected ALL, found "SELECT")", "UNION ALL"},
+      {"SELECT a FROM s LIMIT 1 ~UNION~ ALL", R"(expected the end of the query, found "UNION")",
+       "last SELECT"},
+      {"SELECT a FROM s PARTITION BY ~()~", "PARTITION BY needs at least one expression", "NULL"},
+      {"SELECT f(a~->*~)", "->* can only end an item of SELECT", "one field"},
+      {"SELECT a FROM s WHERE a ~=>~ 1", "a lambda can only be an argument of a function", ">="},
+      {"SELECT f(a, (x, ~X~) => 1)", R"(the lambda has two parameters named "X")", "rename"},
+      {"SELECT STRUCT(a := 1, ~A~ := 2)", R"(the field "A" is declared twice)", "rename"},
+      {"SELECT MAP('a'~,~ 1)", R"(expected ":=", found ",")", "key := value"},
+      {"CREATE STREAM s (a BYTES KEY ~HEADER('a')~)", "a column can have only one of KEY, HEADER and HEADERS",
+       "each"},
+      {"CREATE VIEW v ~WITH~ (a=1)", R"(expected AS, found "WITH")", "no topic"},
+      {"INSERT INTO s (a) ~SELECT~", R"(expected VALUES, found "SELECT")", "remove the list"},
+      {"INSERT INTO s ~VALEUS~ (1)", R"(expected SELECT or VALUES, found "VALEUS")", R"("VALUES"?)"},
+      {"SET 'a'=~1~", R"(expected a value, found "1")", "single quotes"},
+      {"CREATE TYPE t AS INT; CREATE TYPE ~t~ AS INT", R"(the type "T" already exists)", "DROP TYPE"},
+      {"CREATE TYPE ~date~ AS INT", "DATE is a built-in type", "another name"},
+      {"DROP TYPE ~t~", R"(there is no type named "T")", "IF EXISTS"},
+      {"CREATE TYPE address AS INT; CREATE STREAM s (a ~adress~)", R"(expected a type, found "adress")",
+       R"("ADDRESS"?)"},
+  });
+}
+
+TEST(ParserErrors, AVariableIsNeverReadAsSql) {
+  expect_errors({
+      {"SELECT ~${a}~", R"(the variable "a" is not defined)", "--define a="},
+      {"DEFINE a = '1 OR b'; SELECT ~${a}~", R"(the value "1 OR b" is neither a name nor a literal)",
+       "quotes"},
+      {"DEFINE a = ''; SELECT ~${a}~", R"(the value "" is neither a name nor a literal)", "quotes"},
+      {"DEFINE a = 'SELECT'; ~${a}~ 1", R"(expected a statement, found the name "SELECT")", "CREATE"},
+      {"DEFINE a = '-1'; PRINT t LIMIT ~${a}~", R"(expected a number of rows, found "${a}")", "whole number"},
+      {"SELECT ~$~a", R"(unexpected "$")", "${name}"},
+  });
+  EXPECT_THROW(parse_script("PRINT '${a}'", {{"a", "\xE9"}}), ScriptError);
+}
+
 TEST(ParserErrors, WhatIsNotSupportedYetSaysSo) {
   const std::vector<std::pair<std::string, std::string>> features = {
       {"CREATE SOURCE ~TABLE~ t", "CREATE TABLE"},
-      {"~INSERT~ INTO s SELECT * FROM t", "INSERT"},
-      {"~SET~ 'a'='b'", "SET"},
-      {"~DEFINE~ a='b'", "DEFINE"},
-      {"SELECT ~${a}~", "a variable"},
+      {"DROP ~TABLE~ t", "DROP TABLE"},
       {"SELECT * FROM a ~LEFT JOIN~ b", "LEFT JOIN"},
       {"SELECT * FROM a x ~JOIN~ b", "JOIN"},
       {"SELECT * FROM a ~WINDOW~ TUMBLING", "WINDOW"},
       {"SELECT COUNT(*) FROM a WHERE b ~GROUP BY~ c", "GROUP BY"},
-      {"SELECT * FROM a ~PARTITION BY~ c", "PARTITION BY"},
       {"SELECT * FROM a ~EMIT FINAL~", "EMIT FINAL"},
-      {"SELECT * FROM ~(SELECT~ 1)", "a subquery"},
-      {"CREATE STREAM s (h BYTES ~HEADERS~)", "HEADERS"},
-      {"SELECT f(a, x ~=>~ x)", "a lambda"},
-      {"SELECT f(a, ~(k, v) =>~ k)", "a lambda"},
-      {"SELECT ~ARRAY[~1]", "ARRAY[...]"},
-      {"SELECT ~STRUCT(~a := 1)", "STRUCT(...)"},
-      {"SELECT a~->*~", "->*"},
+      {"SELECT a IN ~(SELECT~ 1)", "a subquery in an expression"},
       {"SELECT ~DATE '2026'~", "a typed literal"},
   };
   for (const auto& [script, feature] : features)
@@ -161,6 +190,11 @@ TEST(ParserLimits, EveryKindOfNestingIsBounded) {
                                          {"", "", "a", "[1]"},
                                          {"", "a[", "1", "]"},
                                          {"", "f(", "a", ")"},
+                                         {"", "ARRAY[", "a", "]"},
+                                         {"", "MAP(a := ", "a", ")"},
+                                         {"", "STRUCT(a := ", "a", ")"},
+                                         {"CAST(a AS ", "", "INT", " ARRAY", ")"},
+                                         {"", "* FROM (SELECT ", "a", " FROM s) UNION ALL SELECT a"},
                                          {"", "a IN (", "a", ")"},
                                          {"", "CASE WHEN a THEN ", "a", " END"},
                                          {"", "CAST(", "a", " AS INT)"},
@@ -173,11 +207,34 @@ TEST(ParserLimits, EveryKindOfNestingIsBounded) {
              repeated(nesting.after, depth) + nesting.tail + " FROM s";
     };
     SCOPED_TRACE(script(2));
-    EXPECT_FALSE(error_of(script(limits::sql_depth - 2)));
+    EXPECT_FALSE(error_of(script(limits::sql_depth - 3)));
     for (const std::size_t depth : {limits::sql_depth, std::size_t{20'000}}) {
       EXPECT_STREQ(error_of(script(depth)).value().what(), "this is nested more than 200 levels deep");
     }
   }
+}
+
+TEST(ParserLimits, NamesBuiltFromOneAnotherAreBounded) {
+  const auto chain = [](std::string script, const auto& link) {
+    for (int i = 0; i < 300; ++i) script += link("t" + std::to_string(i), "t" + std::to_string(i + 1));
+    return std::string(error_of(script).value().what());
+  };
+  const std::string too_large = "variables and named types add more than 4 MiB to the script";
+  EXPECT_EQ(chain("DEFINE t0 = 'ha';",
+                  [](const std::string& a, const std::string& b) {
+                    return "DEFINE " + b + " = '${" + a + "}${" + a + "}';";
+                  }),
+            too_large);
+  EXPECT_EQ(chain("CREATE TYPE t0 AS INT;",
+                  [](const std::string& a, const std::string& b) {
+                    return "CREATE TYPE " + b + " AS MAP<" + a + ", " + a + ">;";
+                  }),
+            too_large);
+  EXPECT_EQ(chain("CREATE TYPE t0 AS INT;",
+                  [](const std::string& a, const std::string& b) {
+                    return "CREATE TYPE " + b + " AS ARRAY<" + a + ">;";
+                  }),
+            "this is nested more than 200 levels deep");
 }
 
 TEST(ParserLimits, LongListsAreFlatAndTheScriptIsBounded) {
@@ -193,7 +250,11 @@ TEST(ParserErrors, ADamagedScriptParsesOrGetsAScriptErrorWithAHint) {
       "WITH (t='caf\u00e9');/*c*/SELECT s.*, CASE a WHEN 1 THEN f(b['k']->c) ELSE CAST(a AS INT) END d FROM "
       "s "
       "WHERE NOT a BETWEEN 1 AND 2 OR a IN (1,2) AND \"e\" LIKE 'x' ESCAPE '!' LIMIT 1; --c\nPRINT t FROM "
-      "BEGINNING";
+      "BEGINNING; DEFINE v='w'; CREATE TYPE t AS INT; INSERT INTO ${v} VALUES (ARRAY[1], "
+      "MAP('${v}':=STRUCT(a:=1)));"
+      "CREATE VIEW v AS WITH n AS (SELECT a->* FROM 'f') SELECT f(a, (x, y) => x) FROM (SELECT * FROM n) "
+      "PARTITION BY (a, b) UNION ALL SELECT * FROM n; ALTER STREAM s ADD COLUMN h t; DROP STREAM s; SET "
+      "'a'='b'";
   ASSERT_FALSE(error_of(original));
   std::mt19937 random(2);
   for (int round = 0; round < 1000; ++round) {
