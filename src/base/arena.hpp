@@ -33,9 +33,15 @@ class Arena {
     return {room.data(), room.size()};
   }
 
+  /// The bytes taken since reset(), with what was left over at the ends of blocks.
+  [[nodiscard]] std::size_t used() const {
+    return next_block_ * block_bytes - free_.size() + oversized_bytes_;
+  }
+
   void reset() {
     if (next_block_ == 0 && oversized_.empty()) return;
     oversized_.clear();
+    oversized_bytes_ = 0;
     next_block_ = 0;
     free_ = {};
   }
@@ -58,6 +64,7 @@ class Arena {
   std::size_t next_block_ = 0;
   std::vector<Block> blocks_;
   std::vector<Block> oversized_;  // freed by reset(), so one huge record does not keep its memory
+  std::size_t oversized_bytes_ = 0;
 };
 
 }  // namespace weir

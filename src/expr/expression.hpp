@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -31,6 +32,11 @@ struct Frame {
   bool rejected = false;
   /// The arguments of the innermost lambda that is running.
   const LambdaArguments* lambda = nullptr;
+  /// The first failure that made only a part NULL, such as one argument of COALESCE. The result stands,
+  /// but the failure is still to be reported.
+  std::optional<std::string> tolerated;
+  /// Lambda calls and elements visited so far. Functions fail beyond a limit.
+  std::size_t steps = 0;
 
   /// Records a failure and gives NULL to return.
   Value fail(std::string message) {

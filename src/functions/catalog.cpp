@@ -1,12 +1,74 @@
 #include "functions/catalog.hpp"
 
+#include <algorithm>
+#include <array>
+#include <map>
+#include <vector>
+
 #include "base/text.hpp"
+#include "functions/families.hpp"
+#include "functions/overloads.hpp"
 
 namespace weir::functions {
+namespace {
+
+/// In the order of the reference page.
+constexpr std::array family_makers = {
+    &null_functions,  //
+};
+
+constexpr auto aggregates = std::to_array<std::string_view>(
+    {"ATTR", "AVG", "COLLECT_LIST", "COLLECT_SET", "CORRELATION", "COUNT", "COUNT_DISTINCT",
+     "EARLIEST_BY_OFFSET", "HISTOGRAM", "LATEST_BY_OFFSET", "MAX", "MIN", "STDDEV_SAMP", "STDDEV_SAMPLE",
+     "SUM", "SUM_LIST", "TOPK", "TOPKDISTINCT"});
+
+const std::map<std::string_view, const Function*>& by_name() {
+  static const auto index = [] {
+    std::map<std::string_view, const Function*> functions;
+    for (const Family& family : families()) {
+      for (const Function& function : family.functions) functions.emplace(function.name, &function);
+    }
+    return functions;
+  }();
+  return index;
+}
+
+[[noreturn]] void throw_unknown(const sql::Expr& call, const std::string& name) {
+  if (std::ranges::contains(aggregates, name)) {
+    const bool compares = (name == "MAX" || name == "MIN") && call.operands.size() > 1;
+    throw ScriptError(call.span, name + " is an aggregate function, and aggregates are not supported yet",
+                      compares ? "GREATEST and LEAST compare the values of one row" : "");
+  }
+  std::vector<std::string> names;
+  for (const auto& [known, function] : by_name()) names.emplace_back(known);
+  const std::string hint = suggest(name, names);
+  throw ScriptError(call.span, "unknown function " + quote(call.text),
+                    hint.empty() ? "docs/functions.md lists every function" : hint);
+}
+
+}  // namespace
+
+std::span<const Family> families() {
+  static const auto all = [] {
+    std::vector<Family> made;
+    made.reserve(family_makers.size());
+    for (const auto make : family_makers) made.push_back(make());
+    return made;
+  }();
+  return all;
+}
+
+const Function* find(std::string_view name) {
+  const auto found = by_name().find(name);
+  return found == by_name().end() ? nullptr : found->second;
+}
 
 expr::ExpressionPtr bind(expr::Call& call) {
-  throw ScriptError(call.syntax().span, "unknown function " + quote(call.syntax().text),
-                    "functions are not supported yet");
+  const std::string name = to_upper(call.syntax().text);
+  const Function* function = find(name);
+  if (function == nullptr) throw_unknown(call.syntax(), name);
+  if (function->binder != nullptr) return function->binder(call);
+  return make_call(resolve(call), function->is_volatile);
 }
 
 }  // namespace weir::functions

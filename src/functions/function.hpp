@@ -44,7 +44,8 @@ struct Overload {
   /// `(text STRING, count INT) -> STRING`. Beyond SQL's types: `T`, `K` and `V` stand for any one
   /// type, as in `ARRAY<T>`; `DECIMAL` is any decimal, left as it is; `UNIT` is a word such as DAYS;
   /// and `...` after the last type takes one or more. INT widens to BIGINT and any number to DOUBLE,
-  /// and NULL is of any type. The overload that needs the least widening wins, then the first.
+  /// STRING is read as a DATE, TIME or TIMESTAMP, and NULL is of any type. The overload that needs the
+  /// least widening wins, then the first. A `DECIMAL` result has the type of the first such argument.
   std::string_view signature;
   /// Nothing, where the function has a binder of its own.
   std::variant<std::monostate, Kernel, KernelMaker> code;

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+#include "functions/catalog.hpp"
+
+namespace weir::functions {
+namespace {
+
+constexpr std::string_view preface = R"(# Functions
+
+<!-- Generated from src/functions. To rewrite it, run functions_tests with WEIR_UPDATE_DOCS=1. -->
+
+Functions follow ksqlDB, except where an entry says otherwise. Their names take any letter case. A test runs
+every example on this page.
+
+- **Types.** `T`, `K` and `V` each stand for one type throughout a call, so `IFNULL(a_bigint, 0)` needs
+  `CAST(0 AS BIGINT)`. `DECIMAL` is any decimal. `UNIT` is `DAYS`, `HOURS`, `MINUTES`, `SECONDS`, `MILLISECONDS`,
+  `MICROSECONDS` or `NANOSECONDS`, with or without the S. `...` takes one or more.
+- **Conversions.** Where a parameter needs it, an `INT` becomes a `BIGINT`, any number a `DOUBLE`, and a `STRING` a
+  `DATE`, `TIME` or `TIMESTAMP`.
+- **NULL.** A NULL argument gives NULL, unless the entry says otherwise.
+- **Failures.** A call that fails is a [failure of its expression](expressions.md#failures). But a call that is
+  itself an argument gives NULL to the call around it, so `COALESCE` can try several in turn. That failure is
+  still counted.
+
+| Family | Functions |
+|---|---|
+)";
+
+std::vector<const Function*> sorted_functions(const Family& family) {
+  std::vector<const Function*> functions;
+  functions.reserve(family.functions.size());
+  for (const Function& function : family.functions) functions.push_back(&function);
+  std::ranges::sort(functions, {}, &Function::name);
+  return functions;
+}
+
+std::string contents_row(const Family& family) {
+  std::string links;
+  for (const Function* function : sorted_functions(family)) {
+    links += fmt::format("{}[{}](#{})", links.empty() ? "" : ", ", function->name, to_lower(function->name));
+  }
+  return fmt::format("| {} | {} |\n", family.title, links);
+}
+
+std::string table_cell(std::string_view code) {
+  const std::string_view mark = code.contains('`') ? "`` " : "`";
+  std::string cell(mark);
+  for (const char c : code) {
+    if (c == '|') cell += '\\';
+    cell += c;
+  }
+  return cell.append(mark.rbegin(), mark.rend());
+}
+
+std::string entry(const Function& function) {
+  std::string text = fmt::format("\n### {}\n\n```text\n", function.name);
+  for (const Overload& overload : function.overloads)
+    text += fmt::format("{}{}\n", function.name, overload.signature);
+  text += fmt::format("```\n\n{}\n\n| Example | {} |\n|---|---|\n", function.summary,
+                      function.is_table ? "Rows" : "Result");
+  for (const Example& example : function.examples) {
+    text += fmt::format("| {} | {} |\n", table_cell(example.call),
+                        example.result.empty() ? "differs from run to run" : table_cell(example.result));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string reference_page() {
+  std::string page(preface);
+  for (const Family& family : families()) page += contents_row(family);
+  for (const Family& family : families()) {
+    page += fmt::format("\n## {}\n", family.title);
+    if (!family.introduction.empty()) page += fmt::format("\n{}\n", family.introduction);
+    for (const Function* function : sorted_functions(family)) page += entry(*function);
+  }
+  return page;
+}
+
+}  // namespace weir::functions
