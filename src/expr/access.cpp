@@ -32,8 +32,9 @@ class ArrayElement final : public Expression {
 
   Value evaluate(Frame& frame) const override {
     const Value array = array_(frame);
+    if (array.is_null()) return {};
     const Value position = position_(frame);
-    if (array.is_null() || position.is_null()) return {};
+    if (position.is_null()) return frame.void_out();
     const std::span<const Value> items = array.as_items();
     const std::int64_t index = position.as_integer() + (position.as_integer() < 0 ? std::ssize(items) : -1);
     return index >= 0 && index < std::ssize(items) ? items[index] : Value();
@@ -51,8 +52,8 @@ class MapValue final : public Expression {
 
   Value evaluate(Frame& frame) const override {
     const Value map = map_(frame);
+    if (map.is_null()) return {};
     const Value key = key_(frame);
-    if (map.is_null() || key.is_null()) return {};
     const std::span<const Value> items = map.as_items();
     for (std::size_t i = 0; i < items.size(); i += 2) {
       if (comparer_.same(items[i], key, frame.arena)) return items[i + 1];

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/limits.hpp"
+#include "expr/coercion.hpp"
 #include "expr/nodes.hpp"
 #include "expr/value_text.hpp"
 #include "types/decimal.hpp"
@@ -32,13 +33,14 @@ Value wrapped(std::uint64_t bits, const Type& type) {
                                                       : static_cast<std::int64_t>(bits));
 }
 
-class Negation final : public Expression {
+class Sign final : public Expression {
  public:
-  explicit Negation(Operand& operand) : Expression(operand.type()), operand_(operand) {}
+  Sign(bool negates, Operand& operand) : Expression(operand.type()), negates_(negates), operand_(operand) {}
 
   Value evaluate(Frame& frame) const override {
     const Value value = operand_(frame);
-    if (value.is_null()) return {};
+    if (value.is_null()) return frame.void_out();
+    if (!negates_) return value;
     switch (type().kind()) {
       case TypeKind::double_precision: return Value::of_double(-value.as_double());
       case TypeKind::decimal: return value.as_decimal().negated().stored_in(frame.arena);
@@ -47,6 +49,7 @@ class Negation final : public Expression {
   }
 
  private:
+  bool negates_;
   Input operand_;
 };
 
@@ -60,7 +63,7 @@ class Arithmetic final : public Expression {
   Value evaluate(Frame& frame) const override {
     const Value left = left_(frame);
     const Value right = right_(frame);
-    if (left.is_null() || right.is_null()) return {};
+    if (left.is_null() || right.is_null()) return frame.void_out();
     return apply(left, right, frame);
   }
 
@@ -129,12 +132,6 @@ Value Arithmetic<TypeKind::decimal>::apply(Value left, Value right, Frame& frame
                                 spelled(left, right), type().to_string()));
 }
 
-/// The DECIMAL that holds every value of an exact type.
-Type as_decimal(const Type& type) {
-  if (type.is(TypeKind::decimal)) return type;
-  return Type::decimal(type.is(TypeKind::integer) ? 10 : 19, 0);
-}
-
 Type decimal_result(ExprKind operation, const Type& left, const Type& right) {
   const int left_whole = left.precision() - left.scale();
   const int right_whole = right.precision() - right.scale();
@@ -171,8 +168,7 @@ ExpressionPtr make_sign(const sql::Expr& syntax, Operand& operand) {
         syntax.span, fmt::format("cannot apply {} to {}", symbol_of(syntax.kind), operand.type().to_string()),
         hint_for(operand, syntax.kind));
   }
-  if (syntax.kind == ExprKind::unary_plus) return std::move(operand.code);
-  return std::make_unique<Negation>(operand);
+  return std::make_unique<Sign>(syntax.kind == ExprKind::negate, operand);
 }
 
 ExpressionPtr make_arithmetic(const sql::Expr& syntax, Operand& left, Operand& right) {

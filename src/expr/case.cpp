@@ -27,6 +27,7 @@ class Case final : public Expression {
     if (subject_ && subject.is_null()) return otherwise_(frame);
     for (const Branch& branch : branches_) {
       const Value when = branch.when(frame);
+      if (when.is_null() && !subject_) frame.void_out();
       if (when.is_null()) continue;
       if (subject_ ? std::is_eq((*branch.comparer)(subject, when, frame.arena)) : when.as_boolean()) {
         return branch.then(frame);

@@ -25,22 +25,10 @@ bool is_string_literal(const Operand& operand) {
   return operand.syntax->kind == sql::ExprKind::string_literal && operand.is(TypeKind::string);
 }
 
-[[noreturn]] void throw_unreadable(const Operand& literal, const Type& type) {
-  std::string example = "a number, or cast the other side with CAST(... AS STRING)";
-  if (type.is(TypeKind::boolean)) example = "TRUE or FALSE";
-  if (type.is(TypeKind::date)) example = "it as '2026-01-31'";
-  if (type.is(TypeKind::time)) example = "it as '10:30:00'";
-  if (type.is(TypeKind::timestamp))
-    example = "it as '2026-01-31T10:30:00.000Z'; the later parts are optional";
-  throw ScriptError(literal.span(),
-                    fmt::format("cannot read {} as {}", quote(literal.syntax->text), type.to_string()),
-                    "write " + example);
-}
-
 void read_as(Operand& text, const Type& type) {
   const bool literal = is_string_literal(text);
   convert(text, type);
-  if (literal && !text.code->constant()) throw_unreadable(text, type);
+  if (literal && !text.code->constant()) throw_unreadable(*text.syntax, type);
 }
 
 std::string hint_for(const Operand& a, const Operand& b) {
@@ -57,6 +45,18 @@ std::string hint_for(const Operand& a, const Operand& b) {
 }
 
 }  // namespace
+
+void throw_unreadable(const sql::Expr& literal, const Type& type) {
+  std::string example = "a number, or cast the other side with CAST(... AS STRING)";
+  if (type.is(TypeKind::boolean)) example = "TRUE or FALSE";
+  if (type.is(TypeKind::bytes)) example = "it in Base64";
+  if (type.is(TypeKind::date)) example = "it as '2026-01-31'";
+  if (type.is(TypeKind::time)) example = "it as '10:30:00'";
+  if (type.is(TypeKind::timestamp))
+    example = "it as '2026-01-31T10:30:00.000Z'; the later parts are optional";
+  throw ScriptError(literal.span, fmt::format("cannot read {} as {}", quote(literal.text), type.to_string()),
+                    "write " + example);
+}
 
 void read_text_as_time(const Operand& subject, Operand& text) {
   if (!text.is(TypeKind::string)) return;
@@ -84,11 +84,15 @@ Comparer align_list_item(const Operand& subject, Operand& item) {
     convert(item, subject.type());
   } else if (is_string_literal(item) && subject.type().is_numeric() && !is_time_column(subject)) {
     item.code = make_exact_number(trim(item.syntax->text));
-    if (!item.code) throw_unreadable(item, subject.type());
+    if (!item.code) throw_unreadable(*item.syntax, subject.type());
   } else if (is_string_literal(item) && subject.is(TypeKind::boolean)) {
     const std::optional<bool> truth = parse_boolean(item.syntax->text);
-    if (!truth) throw_unreadable(item, subject.type());
+    if (!truth) throw_unreadable(*item.syntax, subject.type());
     item.code = make_constant(Value::of_boolean(*truth), subject.type());
+  } else if (is_string_literal(item) && subject.is(TypeKind::bytes)) {
+    read_as(item, subject.type());
+  } else if (subject.type().is_nested() && !Comparer::between(subject.type(), item.type())) {
+    if (const std::optional<Type> common = common_type(subject.type(), item)) convert(item, *common);
   }
   return align(subject, item);
 }

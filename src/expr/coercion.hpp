@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "expr/comparer.hpp"
 #include "expr/nodes.hpp"
 
@@ -17,5 +19,17 @@ void read_text_as_time(const Operand& subject, Operand& text);
 
 /// Throws ScriptError unless values of the operand's type have an order.
 void require_order(const Operand& operand, Span span);
+
+[[noreturn]] void throw_unreadable(const sql::Expr& literal, const Type& type);
+
+// common_type.cpp
+
+/// The type that holds an item of a list and the `earlier` ones, which is NULL for none. Numbers widen and
+/// structs gain fields. A literal, even inside a constructor, gives way: after a number '2' is one, and after
+/// text 2 is text. Empty if there is no such type; throws ScriptError if a literal cannot be read as it.
+std::optional<Type> common_type(const Type& earlier, const Operand& item);
+
+/// The DECIMAL that holds every value of an exact type.
+Type as_decimal(const Type& type);
 
 }  // namespace weir::expr

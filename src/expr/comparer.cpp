@@ -183,4 +183,19 @@ std::span<std::size_t> sorted_keys(std::span<const Value> items, const Type& key
   return places;
 }
 
+std::span<const Value> distinct_entries(std::span<const Value> items, const Type& key, Arena& arena) {
+  const Comparer keys = *Comparer::between(key, key);
+  const std::span<std::size_t> places = sorted_keys(items, key, arena);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const bool repeated = i + 1 < places.size() && keys.same(items[places[i]], items[places[i + 1]], arena);
+    if (!repeated) places[kept++] = places[i];
+  }
+  if (kept == places.size()) return items;
+  std::ranges::sort(places.first(kept));
+  const std::span<Value> distinct = arena.array<Value>(2 * kept);
+  for (std::size_t i = 0; i < distinct.size(); ++i) distinct[i] = items[places[i / 2] + i % 2];
+  return distinct;
+}
+
 }  // namespace weir::expr

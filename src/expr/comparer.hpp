@@ -55,4 +55,7 @@ struct Comparer::Part {
 /// not nested.
 std::span<std::size_t> sorted_keys(std::span<const Value> items, const Type& key, Arena& arena);
 
+/// A map's items without the entries whose key comes again later. The key's type is not nested.
+std::span<const Value> distinct_entries(std::span<const Value> items, const Type& key, Arena& arena);
+
 }  // namespace weir::expr

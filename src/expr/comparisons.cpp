@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "expr/coercion.hpp"
@@ -40,8 +41,9 @@ class Comparison final : public Predicate {
 
   Value evaluate(Frame& frame) const override {
     const Value left = left_(frame);
+    if (left.is_null()) return unknown_;
     const Value right = right_(frame);
-    if (left.is_null() || right.is_null()) return unknown_;
+    if (right.is_null()) return unknown_;
     return Value::of_boolean(accepted_(comparer_(left, right, frame.arena)));
   }
 
@@ -62,8 +64,9 @@ class Difference final : public Predicate {
 
   Value evaluate(Frame& frame) const override {
     const Value left = left_(frame);
+    if (if_null_ && left.is_null()) return *if_null_;
     const Value right = right_(frame);
-    if (if_null_ && (left.is_null() || right.is_null())) return *if_null_;
+    if (if_null_ && right.is_null()) return *if_null_;
     return Value::of_boolean(!comparer_.same(left, right, frame.arena));
   }
 
@@ -89,6 +92,7 @@ class Between final : public Predicate {
     const Value subject = subject_(frame);
     if (subject.is_null()) return unknown_;
     const Value low = low_.value(frame);
+    if (low.is_null() && !unknown_.is_null()) return unknown_;
     if (!low.is_null() && !std::is_gteq(low_.comparer(subject, low, frame.arena)))
       return Value::of_boolean(false);
     const Value high = high_.value(frame);
@@ -104,29 +108,32 @@ class Between final : public Predicate {
   Value unknown_;
 };
 
+/// As in ksqlDB, every item is evaluated, even after a match.
 class InList final : public Predicate {
  public:
-  InList(Operand& subject, std::vector<Candidate> items, NullLogic nulls)
-      : subject_(subject), items_(std::move(items)), unknown_(unknown(nulls)) {}
+  InList(Operand& subject, std::vector<Candidate> items, bool all_constant, NullLogic nulls)
+      : subject_(subject), items_(std::move(items)), all_constant_(all_constant), unknown_(unknown(nulls)) {}
 
   Value evaluate(Frame& frame) const override {
     const Value subject = subject_(frame);
-    if (subject.is_null()) return unknown_;
-    Value result = Value::of_boolean(false);
+    bool found = false;
+    bool met_null = false;
     for (const Candidate& item : items_) {
       const Value value = item.value(frame);
-      if (value.is_null()) {
-        result = unknown_;
-      } else if (item.comparer.same(subject, value, frame.arena)) {
-        return Value::of_boolean(true);
+      if (subject.is_null() || value.is_null()) {
+        met_null = true;
+      } else if (!found) {
+        found = item.comparer.same(subject, value, frame.arena);
       }
+      if (all_constant_ && (found || subject.is_null())) break;
     }
-    return result;
+    return met_null && !found ? unknown_ : Value::of_boolean(found);
   }
 
  private:
   Input subject_;
   std::vector<Candidate> items_;
+  bool all_constant_;
   Value unknown_;
 };
 
@@ -160,9 +167,13 @@ ExpressionPtr make_in_list(Operands operands, NullLogic nulls) {
     if (subject.is(TypeKind::null)) convert(subject, item.type());
     read_text_as_time(item, subject);
   }
+  if (subject.is(TypeKind::null))
+    convert(subject, Type(TypeKind::boolean));  // all are NULL, so any type does
+  const bool all_constant = std::ranges::all_of(
+      operands.subspan(1), [](const Operand& item) { return item.code->constant().has_value(); });
   std::vector<Candidate> items;
   for (Operand& item : operands.subspan(1)) items.push_back({align_list_item(subject, item), Input(item)});
-  return std::make_unique<InList>(subject, std::move(items), nulls);
+  return std::make_unique<InList>(subject, std::move(items), all_constant, nulls);
 }
 
 }  // namespace weir::expr

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "expr/boundary.hpp"
 #include "expr/call.hpp"
 
 namespace weir::expr {
@@ -31,7 +32,7 @@ ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, NullLogic nu
     case ExprKind::unary_plus: return make_sign(syntax, operands[0]);
     case ExprKind::add:
       if (operands[0].is(TypeKind::string) && operands[1].is(TypeKind::string)) {
-        return make_concatenation(syntax, operands[0], operands[1]);
+        return make_concatenation(syntax, operands[0], operands[1], nulls);
       }
       [[fallthrough]];
     case ExprKind::subtract:
@@ -60,9 +61,10 @@ ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, NullLogic nu
     case ExprKind::searched_case:
     case ExprKind::simple_case: return make_case(syntax, operands);
 
-    case ExprKind::array:
-    case ExprKind::map:
-    case ExprKind::structure:
+    case ExprKind::array: return make_array(syntax, operands);
+    case ExprKind::map: return make_map(syntax, operands);
+    case ExprKind::structure: return make_struct(syntax, operands);
+
     case ExprKind::column:
     case ExprKind::call:
     case ExprKind::lambda: break;
@@ -98,6 +100,9 @@ ExpressionPtr find_parameter(const sql::Expr& reference, const LambdaScope* scop
   return nullptr;
 }
 
+Operand compile_operand(const sql::Expr& parent, const sql::Expr& operand, const Environment& environment,
+                        const LambdaScope* lambdas);
+
 ExpressionPtr compile_in(const sql::Expr& syntax, const Environment& environment,
                          const LambdaScope* lambdas) {
   if (syntax.kind == ExprKind::column) {
@@ -115,16 +120,23 @@ ExpressionPtr compile_in(const sql::Expr& syntax, const Environment& environment
   std::vector<Operand> operands;
   operands.reserve(syntax.operands.size());
   for (const sql::Expr& operand : syntax.operands) {
-    operands.push_back({&operand, compile_in(operand, environment, lambdas)});
+    operands.push_back(compile_operand(syntax, operand, environment, lambdas));
   }
   return make_node(syntax, operands, environment.nulls);
+}
+
+Operand compile_operand(const sql::Expr& parent, const sql::Expr& operand, const Environment& environment,
+                        const LambdaScope* lambdas) {
+  ExpressionPtr code = compile_in(operand, environment, lambdas);
+  if (environment.nulls == NullLogic::ksqldb && has_boundary(parent, operand))
+    code = enclose_part(std::move(code));
+  return {&operand, std::move(code)};
 }
 
 }  // namespace
 
 Operand Call::argument(std::size_t position) const {
-  const sql::Expr& argument = syntax_.operands[position];
-  return {&argument, compile_in(argument, environment_, lambdas_)};
+  return compile_operand(syntax_, syntax_.operands[position], environment_, lambdas_);
 }
 
 Operand Call::lambda_body(std::size_t position, std::span<const Type> parameters) const {
@@ -138,11 +150,19 @@ Operand Call::lambda_body(std::size_t position, std::span<const Type> parameters
   }
   const LambdaScope scope{
       .names = std::span(lambda.operands).first(parameters.size()), .types = parameters, .outer = lambdas_};
-  return {&lambda.operands.back(), compile_in(lambda.operands.back(), environment_, &scope)};
+  for (const sql::Expr& name : scope.names) {
+    if (!find_parameter(name, lambdas_)) continue;
+    throw ScriptError(name.span,
+                      fmt::format("a lambda around this one already has a parameter {}", quote(name.text)),
+                      "choose another name");
+  }
+  return compile_operand(lambda, lambda.operands.back(), environment_, &scope);
 }
 
 ExpressionPtr compile(const sql::Expr& expression, const Environment& environment) {
-  return compile_in(expression, environment, nullptr);
+  ExpressionPtr code = compile_in(expression, environment, nullptr);
+  if (environment.nulls == NullLogic::standard) return code;
+  return enclose_whole(expression, std::move(code));
 }
 
 }  // namespace weir::expr

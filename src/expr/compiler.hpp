@@ -8,10 +8,10 @@
 
 namespace weir::expr {
 
-/// What a comparison with NULL gives.
+/// Whose rules hold for NULL.
 enum class NullLogic : std::uint8_t {
-  ksqldb,    ///< FALSE, as in ksqlDB's queries.
-  standard,  ///< NULL, carried through NOT, AND and OR as the SQL standard says. CHECK needs it.
+  ksqldb,    ///< A comparison with it is FALSE, and arithmetic on it makes the whole expression NULL.
+  standard,  ///< It is carried through each operator as the SQL standard says. CHECK needs that.
 };
 
 class Call;

@@ -51,6 +51,8 @@ Value to_string(const Conversion& conversion, Value value, Frame& frame) {
   thread_local std::string scratch;  // keeps its memory from one record to the next
   scratch.clear();
   append_text(scratch, value, conversion.from());
+  if (scratch.size() > limits::record_bytes)
+    return frame.fail("casting to STRING gives more than " + describe_bytes(limits::record_bytes));
   return Value::of_text(frame.arena.copy(scratch));
 }
 
@@ -203,18 +205,7 @@ Value Conversion::each_item(const Conversion& conversion, Value value, Frame& fr
 // Keys that differed may now be equal, as '1' and '01' are as INT. The last of them wins.
 Value Conversion::each_entry(const Conversion& conversion, Value value, Frame& frame) {
   const std::span<const Value> all = each_item(conversion, value, frame).as_items();
-  const Type& key = conversion.to_.key();
-  const Comparer keys = *Comparer::between(key, key);
-  const std::span<std::size_t> places = sorted_keys(all, key, frame.arena);
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const bool repeated = i + 1 < places.size() && keys.same(all[places[i]], all[places[i + 1]], frame.arena);
-    if (!repeated) places[kept++] = places[i];
-  }
-  std::ranges::sort(places.first(kept));
-  const std::span<Value> distinct = frame.arena.array<Value>(2 * kept);
-  for (std::size_t i = 0; i < distinct.size(); ++i) distinct[i] = all[places[i / 2] + i % 2];
-  return Value::of_items(distinct);
+  return Value::of_items(distinct_entries(all, conversion.to_.key(), frame.arena));
 }
 
 Value Conversion::each_field(const Conversion& conversion, Value value, Frame& frame) {

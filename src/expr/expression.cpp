@@ -49,7 +49,8 @@ ExpressionPtr fold(ExpressionPtr expression) {
   Arena arena;
   Frame frame{.arena = arena};
   const Value value = expression->evaluate(frame);
-  if (frame.failure || (expression->type().is_nested() && !value.is_null())) return expression;
+  if (frame.failure || frame.tolerated || frame.voided) return expression;
+  if (expression->type().is_nested() && !value.is_null()) return expression;
   return make_constant(value, expression->type());
 }
 

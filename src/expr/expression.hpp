@@ -30,6 +30,8 @@ struct Frame {
   std::optional<std::string> failure;
   /// The failure is the script's own REJECT, so the record is a dead letter whatever ON_ERROR says.
   bool rejected = false;
+  /// A NULL has reached an operator that, in ksqlDB, makes all around it NULL too. See boundary.hpp.
+  bool voided = false;
   /// The arguments of the innermost lambda that is running.
   const LambdaArguments* lambda = nullptr;
   /// The first failure that made only a part NULL, such as one argument of COALESCE. The result stands,
@@ -41,6 +43,12 @@ struct Frame {
   /// Records a failure and gives NULL to return.
   Value fail(std::string message) {
     if (!failure) failure = std::move(message);
+    return {};
+  }
+
+  /// For an operator that cannot take NULL. Gives NULL to return. It is no failure, and is not reported.
+  Value void_out() {
+    voided = true;
     return {};
   }
 };

@@ -11,6 +11,22 @@ std::size_t character_size(std::string_view text) {
   return static_cast<unsigned char>(text.front()) < 0x80 ? 1 : utf8::decode(text).size;
 }
 
+/// ksqlDB matches with a Java regular expression, whose wildcards stop at these.
+bool starts_with_line_end(std::string_view text) {
+  switch (text.front()) {
+    case '\n':
+    case '\r': return true;
+    case '\xC2': return text.starts_with("\u0085");
+    case '\xE2': return text.starts_with("\u2028") || text.starts_with("\u2029");
+    default: return false;
+  }
+}
+
+bool is_one_line(std::string_view text) {
+  while (!text.empty() && !starts_with_line_end(text)) text.remove_prefix(1);
+  return text.empty();
+}
+
 struct Element {
   enum class Kind : std::uint8_t { end, any_run, any_character, literal };
   Kind kind = Kind::end;
@@ -32,6 +48,7 @@ Element take_element(std::string_view& pattern, std::string_view escape) {
 bool take_match(const Element& element, std::string_view& value) {
   if (element.kind == Element::Kind::end || value.empty() || !value.starts_with(element.character))
     return false;
+  if (element.kind == Element::Kind::any_character && starts_with_line_end(value)) return false;
   value.remove_prefix(character_size(value));
   return true;
 }
@@ -55,11 +72,11 @@ std::optional<bool> LikePattern::matches(std::string_view value) const {
     if (pattern.empty() && value.empty()) return true;
     const Element element = take_element(pattern, escape);
     if (element.kind == Element::Kind::any_run) {
-      if (pattern.empty()) return true;
+      if (pattern.empty()) return is_one_line(value);
       retry_pattern = pattern;
       retry_value = value;
     } else if (!take_match(element, value)) {
-      if (value.empty() || retry_value.empty()) return false;
+      if (value.empty() || retry_value.empty() || starts_with_line_end(retry_value)) return false;
       retry_value.remove_prefix(character_size(retry_value));
       pattern = retry_pattern;
       value = retry_value;

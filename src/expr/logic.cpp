@@ -22,7 +22,7 @@ class Not final : public Predicate {
 
   Value evaluate(Frame& frame) const override {
     const Value value = operand_(frame);
-    return value.is_null() ? value : Value::of_boolean(!value.as_boolean());
+    return value.is_null() ? frame.void_out() : Value::of_boolean(!value.as_boolean());
   }
 
  private:
@@ -41,7 +41,7 @@ class Junction final : public Predicate {
     for (const Input& operand : operands_) {
       const Value value = operand(frame);
       if (value.is_null()) {
-        result = value;
+        result = frame.void_out();
       } else if (value.as_boolean() == deciding_) {
         return value;
       }

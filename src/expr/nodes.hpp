@@ -55,7 +55,8 @@ ExpressionPtr make_sign(const sql::Expr& syntax, Operand& operand);
 ExpressionPtr make_arithmetic(const sql::Expr& syntax, Operand& left, Operand& right);
 
 // strings.cpp
-ExpressionPtr make_concatenation(const sql::Expr& syntax, Operand& left, Operand& right);
+ExpressionPtr make_concatenation(const sql::Expr& syntax, Operand& left, Operand& right,
+                                 NullLogic nulls = NullLogic::ksqldb);
 ExpressionPtr make_like(Operands operands);
 
 // comparisons.cpp
@@ -72,6 +73,11 @@ void require_boolean(const Operand& operand, std::string_view place);
 
 // case.cpp
 ExpressionPtr make_case(const sql::Expr& syntax, Operands operands);
+
+// constructors.cpp
+ExpressionPtr make_array(const sql::Expr& syntax, Operands operands);
+ExpressionPtr make_map(const sql::Expr& syntax, Operands operands);
+ExpressionPtr make_struct(const sql::Expr& syntax, Operands operands);
 
 // access.cpp
 ExpressionPtr make_field(const sql::Expr& syntax, Operand& structure);

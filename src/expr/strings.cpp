@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <string_view>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -13,15 +15,16 @@ namespace {
 
 class Concatenation final : public Expression {
  public:
-  Concatenation(Type type, bool skips_null, Operand& left, Operand& right)
-      : Expression(std::move(type)), skips_null_(skips_null), left_(left), right_(right) {}
+  /// `for_null` stands in for a NULL. Without it, the result is NULL.
+  Concatenation(Type type, std::optional<std::string_view> for_null, Operand& left, Operand& right)
+      : Expression(std::move(type)), for_null_(for_null), left_(left), right_(right) {}
 
   Value evaluate(Frame& frame) const override {
     const Value left = left_(frame);
     const Value right = right_(frame);
-    if (!skips_null_ && (left.is_null() || right.is_null())) return {};
-    const std::string_view first = left.is_null() ? "" : left.as_text();
-    const std::string_view second = right.is_null() ? "" : right.as_text();
+    if (!for_null_ && (left.is_null() || right.is_null())) return {};
+    const std::string_view first = left.is_null() ? *for_null_ : left.as_text();
+    const std::string_view second = right.is_null() ? *for_null_ : right.as_text();
     if (first.empty() || second.empty()) return Value::of_text(first.empty() ? second : first);
     if (first.size() + second.size() > limits::record_bytes) {
       return frame.fail(fmt::format("joining {} and {} gives more than {}", quote(first), quote(second),
@@ -33,7 +36,7 @@ class Concatenation final : public Expression {
   }
 
  private:
-  bool skips_null_;
+  std::optional<std::string_view> for_null_;
   Input left_;
   Input right_;
 };
@@ -50,7 +53,7 @@ class Like final : public Predicate {
   Value evaluate(Frame& frame) const override {
     const Value value = value_(frame);
     const Value text = pattern_(frame);
-    if (value.is_null() || text.is_null()) return {};
+    if (value.is_null() || text.is_null()) return frame.void_out();
     const LikePattern pattern{text.as_text(), escape_};
     if (pattern.ends_in_escape()) return frame.fail(dangling_escape(pattern));
     if (const std::optional<bool> match = pattern.matches(value.as_text())) return Value::of_boolean(*match);
@@ -66,7 +69,7 @@ class Like final : public Predicate {
 
 }  // namespace
 
-ExpressionPtr make_concatenation(const sql::Expr& syntax, Operand& left, Operand& right) {
+ExpressionPtr make_concatenation(const sql::Expr& syntax, Operand& left, Operand& right, NullLogic nulls) {
   const Type type(left.is(TypeKind::bytes) || right.is(TypeKind::bytes) ? TypeKind::bytes : TypeKind::string);
   const auto fits = [&](const Operand& operand) {
     return operand.is(type.kind()) || operand.is(TypeKind::null);
@@ -77,8 +80,14 @@ ExpressionPtr make_concatenation(const sql::Expr& syntax, Operand& left, Operand
         fmt::format("cannot apply || to {} and {}", left.type().to_string(), right.type().to_string()),
         "|| joins two STRING or two BYTES values; make text with CAST(... AS STRING)");
   }
-  // In ksqlDB, || is the function CONCAT, which leaves NULLs out.
-  return std::make_unique<Concatenation>(type, syntax.kind == sql::ExprKind::concatenate, left, right);
+  // In ksqlDB, || is the function CONCAT, which leaves NULLs out, and + is Java's, which spells them.
+  std::optional<std::string_view> for_null;
+  if (syntax.kind == sql::ExprKind::concatenate) {
+    for_null = "";
+  } else if (nulls == NullLogic::ksqldb) {
+    for_null = "null";
+  }
+  return std::make_unique<Concatenation>(type, for_null, left, right);
 }
 
 ExpressionPtr make_like(Operands operands) {

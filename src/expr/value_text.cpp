@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/base64.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "types/decimal.hpp"
 #include "types/number_text.hpp"
@@ -50,6 +51,7 @@ void append_struct(std::string& out, std::span<const Value> items, const Type& t
 }  // namespace
 
 void append_text(std::string& out, Value value, const Type& type) {
+  if (out.size() > limits::record_bytes) return;
   switch (value.is_null() ? TypeKind::null : type.kind()) {
     case TypeKind::null: out += "null"; break;
     case TypeKind::boolean: out += value.as_boolean() ? "true" : "false"; break;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/limits.hpp"
+#include "expr/call.hpp"
 #include "expr/compiler.hpp"
 #include "expr/value_text.hpp"
 #include "sql/parser.hpp"
@@ -13,7 +14,7 @@
 namespace weir::expr {
 namespace {
 
-/// An expression, and its "TYPE value" or "fails: message".
+/// An expression, and its "TYPE value", "TYPE value despite: message", "fails: message" or "rejected".
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 struct Mistake {
@@ -21,6 +22,37 @@ struct Mistake {
   std::string message;
   std::string hint;  ///< A part of it.
 };
+
+class Reject final : public Expression {
+ public:
+  Reject() : Expression(Type()) {}
+  Value evaluate(Frame& frame) const override {
+    frame.rejected = true;
+    return frame.fail("rejected");
+  }
+};
+
+class Apply final : public Expression {
+ public:
+  Apply(Operand& argument, Operand& body)
+      : Expression(body.type()), argument_(argument), lambda_(std::move(body.code)) {}
+  Value evaluate(Frame& frame) const override {
+    const Value argument = argument_(frame);
+    return lambda_({&argument, 1}, frame);
+  }
+
+ private:
+  Input argument_;
+  Lambda lambda_;
+};
+
+/// REJECT(), and APPLY(value, x => ...).
+ExpressionPtr test_function(Call& call) {
+  if (call.syntax().text == "REJECT") return std::make_unique<Reject>();
+  Operand argument = call.argument(0);
+  Operand body = call.lambda_body(1, {&argument.type(), 1});
+  return std::make_unique<Apply>(argument, body);
+}
 
 /// One row. Columns whose names start with NO_ are NULL.
 class Expressions : public testing::Test {
@@ -62,14 +94,16 @@ class Expressions : public testing::Test {
       const auto& [index, type] = columns_.at(reference.text);
       return make_column(index, type);
     };
-    const ExpressionPtr code = compile(sql::parse_expression(text), resolve, nulls);
+    const Environment environment{resolve, test_function, nulls};
+    const ExpressionPtr code = compile(sql::parse_expression(text), environment);
     Arena arena;
-    Frame frame{.columns = row_, .arena = arena};
+    const Row row{.columns = row_};
+    Frame frame{.row = &row, .arena = arena};
     const Value value = code->evaluate(frame);
-    if (frame.failure) return "fails: " + *frame.failure;
+    if (frame.failure) return frame.rejected ? "rejected" : "fails: " + *frame.failure;
     std::string result = code->type().to_string() + " ";
     append_text(result, value, code->type());
-    return result;
+    return frame.tolerated ? result + " despite: " + *frame.tolerated : result;
   }
 
   void expect(const Cases& cases) {
@@ -178,6 +212,7 @@ TEST_F(Expressions, Comparisons) {
                       "clock > '00:00:04.999'",
                       "rowtime = '1970-01-01T00:00:01'",
                       "'1971' > rowtime",
+                      "rowtime = '1970-01-01T04:45:01+0445'",
                       "a = a",
                       "m = shuffled",
                       "m <> other",
@@ -211,26 +246,110 @@ TEST_F(Expressions, NullLogic) {
       "no_i IN (1)", "NULL IN (1)", "i IN (1, NULL)", "no_i > 0 AND true",    "no_i > 0 OR false"};
   expect_all("false", unknown);
   expect_all("null", unknown, NullLogic::standard);
-  expect_all("true", {"NOT no_i = 1", "no_i NOT IN (1)", "no_b OR true", "true OR i / 0 = 1"});
-  expect_all("null", {"NOT no_b", "no_b AND true", "no_s LIKE '%'", "s NOT LIKE no_s"});
+  expect_all("true", {"NOT no_i = 1", "no_i NOT IN (1)", "true OR no_b", "true OR i / 0 = 1"});
+  expect_all("null", {"NOT no_b", "no_b AND true", "no_b OR true", "no_b AND false", "no_s LIKE '%'",
+                      "s NOT LIKE no_s"});
   expect_all("null", {"NOT no_i = 1", "i NOT IN (1, NULL)"}, NullLogic::standard);
   expect_all("false", {"no_i > 0 AND false", "i BETWEEN no_i AND 6", "false AND i / 0 = 1"},
              NullLogic::standard);
 }
 
+TEST_F(Expressions, NullInAnOperatorMakesAllAroundItNull) {
+  const std::vector<std::string> voided = {"no_i + 1 > 5 OR i = 7",
+                                           "-no_i IS NULL",
+                                           "+no_i IS NULL",
+                                           "a[no_i] IS NULL",
+                                           "no_s LIKE 'a' OR true",
+                                           "no_b OR true",
+                                           "CASE WHEN no_b THEN false ELSE true END",
+                                           "i IN (7, no_i * 2)",
+                                           "APPLY(no_i + 1, x => true)",
+                                           "APPLY(no_i, x => x + 1) IS NULL"};
+  expect_all("null", voided);
+  expect_all("true", voided, NullLogic::standard);
+  expect_all("true", {"i = 7 OR no_i + 1 > 5", "NOT no_i = no_i + 1", "i NOT BETWEEN no_i AND -no_i",
+                      "no_a[no_i] IS NULL", "m[no_s] IS NULL", "CAST(no_i + 1 AS INT) IS NULL",
+                      "ARRAY[no_i + 1][1] IS NULL", "APPLY(APPLY(no_i, x => x + 1), x => x IS NULL)"});
+  EXPECT_EQ(run("'a' + no_s", NullLogic::standard), "STRING null");
+}
+
+TEST_F(Expressions, AFailureStopsAtACastOrAnItem) {
+  expect({
+      {"ARRAY[i / 0, i]", "ARRAY<INT> [null, 7] despite: division by zero: 7 / 0"},
+      {"STRUCT(a := i, b := i % 0)", "STRUCT<A INT, B INT> Struct{A=7} despite: division by zero: 7 % 0"},
+      {"CAST(when_text AS INT) IS NULL", R"(BOOLEAN true despite: cannot cast "1970-01-02" to INT)"},
+      {"i / 0 IS NULL", "fails: division by zero: 7 / 0"},
+      {"i / 0 + CAST(s AS INT)", "fails: division by zero: 7 / 0"},
+  });
+  EXPECT_EQ(run("CAST('x' AS INT) > 0", NullLogic::standard), R"(fails: cannot cast "x" to INT)");
+}
+
+TEST_F(Expressions, RejectIsLazyAndNothingStopsIt) {
+  expect({{"CASE WHEN i = 7 THEN 'a' ELSE REJECT() END", "STRING a"},
+          {"CASE i WHEN 1 THEN REJECT() ELSE 2 END", "INT 2"}});
+  for (const char* text :
+       {"CASE WHEN i = 1 THEN 'a' ELSE REJECT() END", "CASE WHEN no_s LIKE 'a' THEN 1 ELSE REJECT() END",
+        "CAST(REJECT() AS INT) IS NULL", "ARRAY[1, REJECT()]", "i IN (7, REJECT())", "'a' || REJECT()"}) {
+    EXPECT_EQ(run(text), "rejected") << text;
+  }
+}
+
+TEST_F(Expressions, Lambdas) {
+  expect({{"APPLY(2, x => APPLY(x + 1, y => x * 10 + y) + x + i)", "INT 32"},
+          {"APPLY('a', i => i)", "STRING a"}});
+}
+
+TEST_F(Expressions, Constructors) {
+  expect({
+      {"ARRAY[NULL, i, big]", "ARRAY<BIGINT> [null, 7, 9007199254740993]"},
+      {"ARRAY[1, ' 3e2', 0.25]", "ARRAY<DECIMAL(12, 2)> [1.00, 300.00, 0.25]"},
+      {"ARRAY[1, '3000000000']", "ARRAY<BIGINT> [1, 3000000000]"},
+      {"ARRAY[1.5, d]", "ARRAY<DOUBLE> [1.5, 0.1]"},
+      {"ARRAY['a', 1.50, TRUE]", "ARRAY<STRING> [a, 1.50, true]"},
+      {"ARRAY[TRUE, 'n']", "ARRAY<BOOLEAN> [true, false]"},
+      {"ARRAY['1970-01-05', day, when_text]", "ARRAY<DATE> [1970-01-05, 1970-01-02, 1970-01-02]"},
+      {"ARRAY[a, ARRAY['2', NULL], ARRAY[big]]",
+       "ARRAY<ARRAY<BIGINT>> [[10, null, 30], [2, null], [9007199254740993]]"},
+      {"ARRAY[STRUCT(a := 1, b := 2), STRUCT(b := '2.5', c := TRUE)]",
+       "ARRAY<STRUCT<B DECIMAL(11, 1), C BOOLEAN, A INT>> [Struct{B=2.0,A=1}, Struct{B=2.5,C=true}]"},
+      {"MAP('k' := i, 2 := '3', NULL := NULL)", "MAP<STRING, INT> {k=7, 2=3, null=null}"},
+      {"MAP(i := 'first', 1 := 'one', 7 := 'last')", "MAP<INT, STRING> {1=one, 7=last}"},
+      {"MAP('a' := 1, 'b' := 2)['b']", "INT 2"},
+      {"STRUCT()", "STRUCT<> Struct{}"},
+      {"STRUCT(`n` := i, inner := STRUCT(a := a))->inner->a[3]", "INT 30"},
+  });
+  expect_all("true", {"a = ARRAY[10, NULL, 30]", "a IN (ARRAY[1], ARRAY['10', NULL, '30.0'])",
+                      "ARRAY['1'] IN (ARRAY[1])", "m IN (MAP('01' := '3', 1 := '1', 2 := '2'))",
+                      "p IN (STRUCT(`age` := '40', name := 'Ann'))", "CAST('YQ==' AS BYTES) IN ('YQ==')"});
+  expect_all("false", {"p IN (STRUCT(age := 40, name := 'Ann'))", "NULL IN (NULL)"});
+  EXPECT_EQ(compile(sql::parse_expression("ARRAY[STRUCT(zipCode := 1), STRUCT(b := 1)]"), {})
+                ->type()
+                .element()
+                .fields()[1]
+                .declared,
+            "zipCode");
+}
+
+TEST_F(Expressions, BuiltTypesAreBounded) {
+  std::string text = "i";
+  for (int i = 0; i < 60; ++i) text = "APPLY(" + text + ", x => STRUCT(a := x, b := x))";
+  EXPECT_THROW(run(text), ScriptError);
+}
+
 TEST_F(Expressions, Strings) {
   expect({{"s + '!' || '?'", "STRING se\u00f1al!?"},
-          {"s + no_s", "STRING null"},
+          {"'a' + no_s", "STRING anull"},
           {"no_s || 'a' || NULL", "STRING a"},
           {"CAST('YQ==' AS BYTES) || CAST('Yg==' AS BYTES)", "BYTES YWI="},
           {"s LIKE 'a' + '!' ESCAPE '!'", R"(fails: the LIKE pattern "a!" ends with its escape character)"}});
-  expect_all(
-      "true",
-      {"s LIKE 'se_al'", "s LIKE '%\u00f1%'", "s LIKE s", "'' LIKE ''", "'' LIKE '%%'", "'aab' LIKE '%ab'",
-       "'abcab' LIKE 'a%b'", "'a\nb' LIKE 'a_b'", "'5%' LIKE '_!%' ESCAPE '!'", "'a!' LIKE 'a!!' ESCAPE '!'",
-       "'_' LIKE '\u00f1_' ESCAPE '\u00f1'", "'%' LIKE '%%' ESCAPE '%'", "'a\\b' LIKE 'a\\_'"});
-  expect_all("false", {"s LIKE 'se__al'", "s LIKE 'SE%'", "s LIKE 'se'", "'' LIKE '_'", "'a' LIKE ''",
-                       "'ab' LIKE '%a'", "'a' LIKE '%a_'", "'abc' LIKE 'a.c'", "'55' LIKE '_!%' ESCAPE '!'"});
+  expect_all("true",
+             {"s LIKE 'se_al'", "s LIKE '%\u00f1%'", "s LIKE s", "'' LIKE ''", "'' LIKE '%%'",
+              "'aab' LIKE '%ab'", "'abcab' LIKE 'a%b'", "'ab\nb' LIKE '%b\n%'", "'5%' LIKE '_!%' ESCAPE '!'",
+              "'a!' LIKE 'a!!' ESCAPE '!'", "'_' LIKE '\u00f1_' ESCAPE '\u00f1'", "'%' LIKE '%%' ESCAPE '%'",
+              "'a\\b' LIKE 'a\\_'"});
+  expect_all("false", {"'a\nb' LIKE 'a_b'", "'a\rb' LIKE '%b'", "'a\u2028' LIKE 'a%'", "s LIKE 'se__al'",
+                       "s LIKE 'SE%'", "s LIKE 'se'", "'' LIKE '_'", "'a' LIKE ''", "'ab' LIKE '%a'",
+                       "'a' LIKE '%a_'", "'abc' LIKE 'a.c'", "'55' LIKE '_!%' ESCAPE '!'"});
 }
 
 TEST_F(Expressions, StringWorkIsBounded) {
@@ -239,12 +358,13 @@ TEST_F(Expressions, StringWorkIsBounded) {
   add("RUN", "STRING", Value::of_text(std::string_view(many).substr(0, 4000)));
   expect_all("false", {"run LIKE '%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%b'"});
   EXPECT_TRUE(run("run LIKE '%" + many.substr(0, 2000) + "b'").ends_with("takes too many steps"));
+  EXPECT_EQ(run("CAST(ARRAY[half, half] AS STRING)"), "fails: casting to STRING gives more than 16 MiB");
   EXPECT_TRUE(run("half || half").ends_with("gives more than 16 MiB"));
 }
 
 TEST_F(Expressions, CaseAndAccess) {
   expect({
-      {"CASE WHEN no_b THEN 'a' WHEN i > 1 THEN 'b' WHEN true THEN 'c' END", "STRING b"},
+      {"CASE WHEN no_i > 1 THEN 'a' WHEN i > 1 THEN 'b' WHEN true THEN 'c' END", "STRING b"},
       {"CASE WHEN i < 1 THEN i / 0 END", "INT null"},
       {"CASE WHEN i < 1 THEN NULL ELSE 1.5 END", "DECIMAL(2, 1) 1.5"},
       {"CASE i WHEN 1 THEN 'a' WHEN 7.0 THEN 'b' END", "STRING b"},
@@ -309,7 +429,24 @@ TEST_F(Expressions, Casts) {
 
 TEST_F(Expressions, TypeErrors) {
   const std::vector<Mistake> mistakes = {
-      {"1 + ~len(days)~", R"(unknown function "LEN")", "functions are not supported yet"},
+      {"~ARRAY[]~", "ARRAY[] has no elements, so it has no type", "empty array"},
+      {"~MAP()~", "MAP() has no entries, so it has no type", "empty map"},
+      {"~ARRAY[NULL]~", "every element here is NULL, so they have no type", "CAST(NULL"},
+      {"~MAP(NULL := 1)~", "every key here is NULL, so they have no type", "CAST(NULL"},
+      {"STRUCT(a := ~NULL~)", R"(the field "A" is NULL, so it has no type)", "CAST(NULL"},
+      {"ARRAY[1, ~'x'~]", R"(cannot read "x" as INT)", "a number"},
+      {"ARRAY[~'x'~, day]", R"(cannot read "x" as DATE)", "2026-01-31"},
+      {"ARRAY['1', ~i~]", "this element is INT, but an earlier one is STRING", "CAST(... AS STRING)"},
+      {"MAP('a' := 1, 'b' := ~TRUE~)", "this value is BOOLEAN, but an earlier one is INT", "all values"},
+      {"~MAP('1' := 1, 1 := 2)~", "this MAP has the same key twice", "remove"},
+      {"MAP(~a~ := 1)", "a map's key cannot be an ARRAY, a MAP or a STRUCT", "CAST"},
+      {"a IN (ARRAY[~'x'~])", R"(cannot read "x" as INT)", "a number"},
+      {"~a IN (ARRAY[s]~)", "cannot compare ARRAY<INT> with ARRAY<STRING>", "CAST"},
+      {"~a IN (ARRAY[TRUE]~)", "cannot compare ARRAY<INT> with ARRAY<BOOLEAN>", "CAST"},
+      {"APPLY(1, ~(x, y) => x~)", "APPLY needs a lambda of 1 parameter here", "x =>"},
+      {"APPLY(~x => x~, 1)", "a lambda cannot stand here", "TRANSFORM"},
+      {"APPLY(1, x => APPLY(2, ~x~ => x))", R"(a lambda around this one already has a parameter "X")",
+       "another name"},
       {"~-9223372036854775809~", R"(the number "-9223372036854775809" does not fit a BIGINT)", "DECIMAL"},
       {"~1.8e308~", R"(the number "1.8e308" does not fit a DOUBLE)", "largest"},
       {"~s + 1~", "cannot apply + to STRING and INT", "CAST(... AS STRING)"},
