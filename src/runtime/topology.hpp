@@ -36,6 +36,7 @@ struct Topic {
   // From the script. A missing topic is created with these, or else like its first upstream topic.
   std::optional<int> partitions;
   std::optional<int> replicas;
+  std::optional<std::int64_t> retention_millis;
 
   /// What a row file of this topic needs to know.
   struct Rows {

@@ -73,11 +73,13 @@ struct Field {
   Type type;
   /// Set when it is known how data spells the name. Then only that spelling matches in JSON.
   std::string spelling;
-  /// The name in the letter case that a script declared it in, if it was not quoted.
+  /// The name in the letter case that a script or a schema declared it in, if it was not quoted.
   std::string declared;
 
   /// What a sink calls it.
   [[nodiscard]] const std::string& written_name() const { return spelling.empty() ? name : spelling; }
+  /// The best guess at how data spells it, for messages.
+  [[nodiscard]] const std::string& declared_name() const { return declared.empty() ? name : declared; }
 };
 
 /// A name as a script would spell it: in backticks unless it is a plain upper-case word.
