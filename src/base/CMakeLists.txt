@@ -1,1 +1,1 @@
-weir_module(PUBLIC fmt::fmt Threads::Threads PRIVATE absl::strings simdjson::simdjson spdlog::spdlog)
+weir_module(PUBLIC fmt::fmt Threads::Threads PRIVATE simdjson::simdjson spdlog::spdlog)

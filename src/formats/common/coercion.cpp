@@ -119,8 +119,8 @@ Value parse_scalar(std::string_view text, const Type& type, Arena& arena) {
     }
     case TypeKind::decimal: return fitted(Decimal::parse(text), type, arena);
     case TypeKind::bytes: {
-      const std::optional<std::string> bytes = base64::decode(text);
-      return bytes ? Value::of_text(arena.copy(*bytes)) : Value();
+      const std::optional<std::string_view> bytes = base64::decode(text, arena);
+      return bytes ? Value::of_text(*bytes) : Value();
     }
     default: return in_range(parse_count_or_time(text, type.kind()), type);
   }
