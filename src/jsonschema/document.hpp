@@ -19,6 +19,7 @@ class Document {
   Document& operator=(const Document&) = delete;
 
   [[nodiscard]] json::Value root() const { return json::Value(root_); }
+  [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
   /// `schema FILE, at POINTER: message`.

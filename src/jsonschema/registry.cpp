@@ -81,22 +81,51 @@ Value Registry::add_text(std::string_view text, const fs::path& folder) {
   return index(document, uri::from_path(document.folder() / ""), {.draft = options_.default_draft}).root;
 }
 
+Value Registry::add_bundle(const Bundle& bundle) {
+  const Document& document = documents_.emplace_back("the JSON Schema", bundle.text, "");
+  bundled_.emplace_back(&bundle, &document);
+  return index(document, "bundle:///", {.draft = options_.default_draft}).root;
+}
+
+std::shared_ptr<const Bundle> Registry::bundle_of(Value root) const {
+  Bundles packed;
+  return pack(*resource_of(root).document, packed, 0);
+}
+
+/// Null for a document that is being packed, and for an official metaschema, which has no folder.
+std::shared_ptr<const Bundle> Registry::pack(const Document& document, Bundles& packed,
+                                             std::size_t depth) const {
+  if (document.folder().empty() || depth > limits::json_depth) return nullptr;
+  const auto [entry, is_new] = packed.try_emplace(&document);
+  if (!is_new) return entry->second;
+  auto bundle = std::make_shared<Bundle>(document.text());
+  if (links_.contains(&document)) {
+    for (const auto& [name, target] : links_.at(&document)) {
+      if (auto inner = pack(*target, packed, depth + 1))
+        bundle->references.emplace_back(name, std::move(inner));
+    }
+  }
+  return entry->second = std::move(bundle);
+}
+
 std::optional<Value> Registry::resolve(const Resource& from, Value reference) {
   // A fragment alone stays in its resource, even if another one claims the same URI.
   if (reference.text().starts_with('#'))
     return follow_fragment(*owners_.at(from.root.node()), from, reference);
   const std::string target = uri::resolve(from.uri, reference.text());
-  if (const auto known = by_uri_.find(target); known != by_uri_.end()) {
-    return follow_fragment(*known->second, from, reference);
-  }
-  const Document* document = find_document(from, reference.text());
+  const auto known = by_uri_.find(target);
+  const bool is_new = known == by_uri_.end();
+  const Document* document = is_new ? find_document(from, reference.text()) : known->second->document;
   if (document == nullptr) return std::nullopt;
-  return follow_fragment(index(*document, target, from.dialect), from, reference);
+  links_[from.document].emplace(reference.text().substr(0, reference.text().find('#')), document);
+  return follow_fragment(is_new ? index(*document, target, from.dialect) : *known->second, from, reference);
 }
 
 void Registry::refuse_unresolved(const Resource& from, Value reference) const {
   const std::string target = uri::resolve(from.uri, reference.text());
   std::string message = "cannot resolve the reference " + quote(reference.text());
+  if (!bundled_.empty())
+    from.document->refuse(reference, message + ": it is not among the schema's references");
   if (target != reference.text() && !uri::to_path(target)) message += " to " + show(target);
   if (const std::vector<fs::path> tried = candidate_files(from, reference.text()); !tried.empty()) {
     message += ": there is no file " + show(tried.front().native());
@@ -145,6 +174,7 @@ const Document* Registry::find_document(const Resource& from, std::string_view r
       document = &documents_.emplace_back("the metaschema " + target, std::string(*text), "");
     return document;
   }
+  if (!bundled_.empty()) return find_bundled(from, target);
   for (const fs::path& file : candidate_files(from, reference)) {
     for (const char* extension : {"", ".json", ".schema.json"}) {
       const std::string path = file.native() + extension;
@@ -153,6 +183,25 @@ const Document* Registry::find_document(const Resource& from, std::string_view r
     }
   }
   return nullptr;
+}
+
+/// Among the document's own references, and then among those of the others.
+const Document* Registry::find_bundled(const Resource& from, const std::string& target) {
+  const std::pair<std::string, std::shared_ptr<const Bundle>>* found = nullptr;
+  for (const auto& [bundle, document] : bundled_) {
+    if (found != nullptr && document != from.document) continue;
+    for (const auto& reference : bundle->references) {
+      if (uri::resolve(from.uri, reference.first) == target) found = &reference;
+    }
+  }
+  if (found == nullptr) return nullptr;
+  for (const auto& [bundle, document] : bundled_) {
+    if (bundle == found->second.get()) return document;
+  }
+  const Document& document =
+      documents_.emplace_back("the JSON Schema " + show(found->first), found->second->text, "");
+  bundled_.emplace_back(found->second.get(), &document);
+  return &document;
 }
 
 std::vector<fs::path> Registry::files() const {

@@ -9,13 +9,16 @@ namespace weir::jsonschema {
 
 struct Schema::Compiled : Program {
   std::vector<std::filesystem::path> files;
+  std::shared_ptr<const Bundle> bundle = std::make_shared<Bundle>();
 };
 
 Schema Schema::from_file(const std::filesystem::path& path, const Options& options) {
   const auto program = std::make_shared<Compiled>();
   Registry registry(options, program->documents, program->warnings);
-  compile(registry, registry.add_file(path), options.assert_formats, *program);
+  const json::Value root = registry.add_file(path);
+  compile(registry, root, options.assert_formats, *program);
   program->files = registry.files();
+  program->bundle = registry.bundle_of(root);
   return Schema(program);
 }
 
@@ -26,6 +29,15 @@ Schema Schema::from_text(std::string_view text, const std::filesystem::path& fol
   program->files = registry.files();
   return Schema(program);
 }
+
+Schema Schema::from_bundle(const Bundle& bundle, const Options& options) {
+  const auto program = std::make_shared<Compiled>();
+  Registry registry(options, program->documents, program->warnings);
+  compile(registry, registry.add_bundle(bundle), options.assert_formats, *program);
+  return Schema(program);
+}
+
+const Bundle& Schema::bundle() const { return *compiled_->bundle; }
 
 Shape Schema::shape() const { return shape_of(*compiled_); }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "json/value.hpp"
@@ -29,6 +30,12 @@ struct Options {
   std::vector<ReferenceFolder> reference_folders;
 };
 
+/// A schema in memory, with those that it refers to, each by what its references call it.
+struct Bundle {
+  std::string text;
+  std::vector<std::pair<std::string, std::shared_ptr<const Bundle>>> references;
+};
+
 /// A compiled JSON Schema. Immutable and cheap to copy, so threads share it.
 class Schema {
  public:
@@ -36,6 +43,11 @@ class Schema {
   static Schema from_file(const std::filesystem::path& path, const Options& options);
   /// Relative references are read from `folder`.
   static Schema from_text(std::string_view text, const std::filesystem::path& folder, const Options& options);
+  /// Reads no file, whatever the references say.
+  static Schema from_bundle(const Bundle& bundle, const Options& options);
+
+  /// The texts of a schema from a file. A reference back to an enclosing file is left out.
+  [[nodiscard]] const Bundle& bundle() const;
 
   /// What the schema says of its instances, for inferring columns.
   [[nodiscard]] Shape shape() const;
