@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -14,14 +15,16 @@ namespace weir::formats::registry {
 
 /// A schema in a registry, with all that it refers to.
 struct Entry {
-  std::int32_t id = 0;
+  std::int32_t id = 0;  ///< 0 if it was found by GUID and the registry does not say.
   std::shared_ptr<const SchemaText> schema;
+  std::int32_t version = 0;  ///< If it was found by subject.
 };
 
 /// A Schema Registry, or something that stands in for one. Safe to use from any thread.
 ///
 /// An empty result means that the registry answered and has no such schema. An outage is never that:
-/// see Patience.
+/// see Patience. A look-up throws UsageError at a schema that can never be used: one that is too large, or
+/// whose references are missing or lead back to it.
 class Registry {
  public:
   virtual ~Registry() = default;
@@ -30,6 +33,7 @@ class Registry {
   /// `guid` is its 16 bytes.
   [[nodiscard]] virtual std::optional<Entry> by_guid(std::string_view guid) = 0;
   [[nodiscard]] virtual std::optional<Entry> latest(const std::string& subject) = 0;
+  [[nodiscard]] virtual std::optional<Entry> by_version(const std::string& subject, std::int32_t version) = 0;
 
   /// The id of the schema under the subject. Registers it, after its references, if it is not there.
   /// Throws RunError if the registry refuses it.
@@ -50,13 +54,32 @@ class MemoryRegistry : public Registry {
 
 std::shared_ptr<MemoryRegistry> make_memory_registry();
 
+/// Copies schemas to a folder that open() can read, with their references, under the same ids, subjects
+/// and versions. Each gives false if the registry has no such schema, and throws RunError if the folder
+/// cannot be written or holds another schema in that place.
+class Copier {
+ public:
+  virtual ~Copier() = default;
+
+  virtual bool copy_id(std::int32_t id) = 0;
+  virtual bool copy_guid(std::string_view guid) = 0;
+  virtual bool copy_latest(const std::string& subject) = 0;
+};
+
+/// Creates the folder if it is missing.
+std::unique_ptr<Copier> make_copier(std::shared_ptr<Registry> from, const std::filesystem::path& folder);
+
+/// A GUID's 16 bytes as `123e4567-e89b-12d3-a456-426614174000`.
+std::string format_guid(std::string_view guid);
+
 /// Confluent's client properties, such as `basic.auth.user.info`.
 using Settings = std::map<std::string, std::string>;
 
 /// Whether a property is for the registry's client rather than Kafka's.
 bool is_registry_setting(std::string_view name);
 
-/// `location` is an http or https URL, or a folder. Contacts no server. Throws UsageError.
+/// `location` is a folder, or http or https URLs with commas between them. Contacts no server.
+/// Throws UsageError.
 std::shared_ptr<Registry> open(const std::string& location, const Settings& settings);
 
 }  // namespace weir::formats::registry
