@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -22,6 +24,16 @@ class Payload {
     bytes_ = bytes;
     schema_header_ = schema_header;
     parsed_ = false;
+    body_offset_ = 0;
+  }
+
+  /// The bytes after a frame, as a payload that all who ask share.
+  Payload& after(std::size_t frame_bytes) {
+    if (frame_bytes == 0) return *this;
+    if (!body_) body_ = std::make_unique<Payload>();
+    if (body_offset_ != frame_bytes) body_->reset(bytes_.substr(frame_bytes));
+    body_offset_ = frame_bytes;
+    return *body_;
   }
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
@@ -43,6 +55,8 @@ class Payload {
   json::Parser parser_;
   std::optional<json::Value> json_;
   bool parsed_ = false;
+  std::unique_ptr<Payload> body_;
+  std::size_t body_offset_ = 0;
 };
 
 }  // namespace weir::formats

@@ -1,1 +1,1 @@
-weir_module(PUBLIC weir_formats_common)
+weir_module(PUBLIC weir_formats_common PRIVATE weir_jsonschema)

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "formats/common/coercion.hpp"
 #include "json/writer.hpp"
@@ -35,17 +38,67 @@ Value read_number(json::Value json, const Type& type, Arena& arena) {
   return number && range_of(type.kind()).holds(*number) ? Value::of_integer(*number) : Value();
 }
 
-Value read_string(json::Value json, Arena& arena, std::string& scratch) {
-  if (!json.is(Kind::array) && !json.is(Kind::object)) return Value::of_text(json.text());
+/// As Java's BigDecimal prints it, and so ksqlDB: `12.50` stays, `1.5e3` is `1.5E+3` and `15e-1` is `1.5`.
+void append_number(std::string& out, std::string_view text) {
+  constexpr std::int64_t largest_exponent = 999'999'999;
+  constexpr std::int64_t smallest_plain_exponent = -6;
+  const std::optional<NumberParts> parts = split_number(text);
+  if (!parts || std::abs(parts->exponent) > largest_exponent) {
+    out += text;
+    return;
+  }
+  std::size_t start = out.size();
+  out.append(parts->whole).append(parts->fraction);
+  out.erase(start, std::min(out.find_first_not_of('0', start), out.size()) - start);
+  if (out.size() == start) {
+    out += '0';
+  } else if (parts->negative) {
+    out.insert(start++, 1, '-');
+  }
+  const auto digits = static_cast<std::int64_t>(out.size() - start);
+  const std::int64_t scale = std::ssize(parts->fraction) - parts->exponent;
+  const std::int64_t exponent = digits - 1 - scale;
+  if (scale < 0 || exponent < smallest_plain_exponent) {
+    if (digits > 1) out.insert(start + 1, 1, '.');
+    out += exponent < 0 ? "E" : "E+";
+    json::append_integer(out, exponent);
+  } else if (scale > 0) {
+    if (exponent < 0) out.insert(start, static_cast<std::size_t>(-exponent), '0');
+    out.insert(out.size() - static_cast<std::size_t>(scale), 1, '.');
+  }
+}
+
+void append_text(std::string& out, json::Value json, AsString style) {
+  if (json.is(Kind::number)) {
+    append_number(out, json.text());
+  } else if (json.is(Kind::array) && style == AsString::java) {
+    out += '[';
+    std::string_view separator;
+    for (const json::Value element : json.elements()) {
+      out += std::exchange(separator, ", ");
+      append_text(out, element, style);
+    }
+    out += ']';
+  } else if (json.is(Kind::array) || json.is(Kind::object)) {
+    json::append_value(out, json);
+  } else {
+    out += json.text();
+  }
+}
+
+Value read_string(json::Value json, AsString style, Arena& arena, std::string& scratch) {
+  const bool is_nested = json.is(Kind::array) || json.is(Kind::object);
+  const bool is_as_written = !json.is(Kind::number) || style == AsString::json;
+  if (!is_nested && is_as_written) return Value::of_text(json.text());
   scratch.clear();
-  json::append_value(scratch, json);
+  append_text(scratch, json, style);
   return Value::of_text(arena.copy(scratch));
 }
 
 }  // namespace
 
-Value read_scalar(json::Value json, const Type& type, Arena& arena, std::string& scratch) {
-  if (type.is(TypeKind::string)) return read_string(json, arena, scratch);
+Value read_scalar(json::Value json, const Type& type, AsString style, Arena& arena, std::string& scratch) {
+  if (type.is(TypeKind::string)) return read_string(json, style, arena, scratch);
   if (type.is(TypeKind::boolean)) return json.is(Kind::boolean) ? Value::of_boolean(json.boolean()) : Value();
   if (json.is(Kind::number)) return read_number(json, type, arena);
   return json.is(Kind::string) ? parse_scalar(json.text(), type, arena) : Value();

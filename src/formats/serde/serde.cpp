@@ -4,9 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "base/error.hpp"
+#include "formats/avro/avro.hpp"
+#include "formats/delimited/delimited.hpp"
 #include "formats/json/json_codec.hpp"
 #include "formats/kafka/kafka_codec.hpp"
+#include "formats/serde/frame.hpp"
+#include "formats/serde/framed.hpp"
 
 namespace weir::formats {
 namespace {
@@ -25,28 +31,119 @@ std::optional<std::string> find_unsupported_in_kafka(const Layout& layout) {
   return std::nullopt;
 }
 
-}  // namespace
+std::optional<std::string> find_unsupported_in_delimited(const Layout& layout) {
+  const auto nested = std::ranges::find_if(layout.columns, &Type::is_nested, &Field::type);
+  if (nested == layout.columns.end()) return std::nullopt;
+  return fmt::format("the DELIMITED format holds no ARRAY, MAP or STRUCT, and {} is {}",
+                     spell_name(nested->name), nested->type.to_string());
+}
 
-std::optional<std::string> find_unsupported(const Layout& layout, Direction /*direction*/) {
-  if (layout.format == Format::kafka) return find_unsupported_in_kafka(layout);
-  if (layout.format != Format::json)
-    return fmt::format("the {} format is not supported yet", name_of(layout.format));
+std::optional<std::string> find_unsupported_map(const Layout& layout) {
+  const Language language = *traits_of(layout.format).language;
+  // These two have other keys, though a schema made from columns does not.
+  if (language == Language::thrift || (language == Language::protobuf && layout.schema)) return std::nullopt;
   const Field* column = find_map_with_other_keys(layout);
   if (column == nullptr) return std::nullopt;
-  return fmt::format("JSON holds only maps with STRING keys, and {} is {}", spell_name(column->name),
-                     column->type.to_string());
+  return fmt::format("{} holds only maps with STRING keys, and {} is {}", name_of(layout.format),
+                     spell_name(column->name), column->type.to_string());
+}
+
+std::optional<std::string> find_unsupported_in_schema(const Layout& layout, Direction direction) {
+  const FormatTraits& traits = traits_of(layout.format);
+  if (layout.format == Format::json && !layout.schema) return std::nullopt;
+  try {
+    const SchemaPtr schema = schema_of(layout);
+    if (schema->text().language != traits.language)
+      return fmt::format("the schema is not one for the {} format", traits.name);
+    if (direction == Direction::read) return std::nullopt;
+    static_cast<void>(schema->make_encoder(layout));
+    if (traits.is_framed && !layout.schema_id && layout.subject_strategy != SubjectStrategy::topic &&
+        schema->full_name().empty()) {
+      return fmt::format("the subject is to be named after the record, and this {} schema has no name",
+                         traits.name);
+    }
+  } catch (const UsageError& error) {
+    return error.hint().empty() ? error.what() : fmt::format("{}; {}", error.what(), error.hint());
+  }
+  return std::nullopt;
+}
+
+/// For binary data without a frame: says what bytes that cannot be read may be instead.
+class HintingDecoder final : public Decoder {
+ public:
+  HintingDecoder(Format format, std::unique_ptr<Decoder> decoder)
+      : format_(format), decoder_(std::move(decoder)) {}
+
+  Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) override {
+    Verdict fault = decoder_->decode(payload, columns, arena);
+    if (fault && fault->stage == FaultStage::decode) fault->message += likely_cause(payload.bytes());
+    return fault;
+  }
+
+ private:
+  [[nodiscard]] std::string likely_cause(std::string_view bytes) const {
+    if (looks_like_json(bytes)) return "; it looks like JSON, which the JSON format reads";
+    if (format_ == Format::thrift || !looks_framed(bytes)) return "";
+    return fmt::format("; it looks like a Schema Registry frame, which the {} format reads",
+                       name_of(format_ == Format::avro_nosr ? Format::avro : Format::protobuf));
+  }
+
+  Format format_;
+  std::unique_ptr<Decoder> decoder_;
+};
+
+SchemaStore& needed(SchemaStore* store, Format format) {
+  if (store == nullptr)
+    throw UsageError(fmt::format("the {} format needs a schema registry", name_of(format)));
+  return *store;
+}
+
+}  // namespace
+
+std::optional<std::string> find_unsupported(const Layout& layout, Direction direction) {
+  if (layout.columns.empty()) return std::nullopt;
+  switch (layout.format) {
+    case Format::none:
+      return fmt::format("the NONE format holds no columns, and there is {}",
+                         spell_name(layout.columns.front().name));
+    case Format::kafka: return find_unsupported_in_kafka(layout);
+    case Format::delimited: return find_unsupported_in_delimited(layout);
+    default:
+      return find_unsupported_map(layout).or_else(
+          [&] { return find_unsupported_in_schema(layout, direction); });
+  }
 }
 
 std::unique_ptr<Decoder> make_decoder(const Layout& layout, const DecoderOptions& options,
-                                      SchemaStore* /*store*/) {
-  return layout.format == Format::kafka ? make_kafka_decoder(layout.columns.front().type)
-                                        : make_json_decoder(layout, options);
+                                      SchemaStore* store) {
+  if (traits_of(layout.format).is_framed)
+    return make_framed_decoder(layout, options, needed(store, layout.format));
+  switch (layout.format) {
+    case Format::json: return make_json_decoder(layout, options);
+    case Format::kafka: return make_kafka_decoder(layout.columns.front().type);
+    case Format::delimited: return delimited::make_decoder(layout, options);
+    default:
+      return std::make_unique<HintingDecoder>(layout.format,
+                                              schema_of(layout)->make_decoder(layout, options));
+  }
 }
 
-std::unique_ptr<Encoder> make_encoder(const Layout& layout, SchemaStore* /*store*/,
-                                      std::string_view /*topic*/) {
-  return layout.format == Format::kafka ? make_kafka_encoder(layout.columns.front().type)
-                                        : make_json_encoder(layout);
+std::unique_ptr<Encoder> make_encoder(const Layout& layout, SchemaStore* store, std::string_view topic) {
+  if (traits_of(layout.format).is_framed)
+    return make_framed_encoder(layout, needed(store, layout.format), topic);
+  if (layout.format == Format::kafka) return make_kafka_encoder(layout.columns.front().type);
+  if (layout.format == Format::delimited) return delimited::make_encoder(layout);
+  if (layout.format == Format::json && !layout.schema) return make_json_encoder(layout);
+  return schema_of(layout)->make_encoder(layout);
+}
+
+std::unique_ptr<Decoder> make_row_decoder(const RowForm& form, const Layout& layout,
+                                          const DecoderOptions& options) {
+  if (form.kind == RowForm::Kind::csv) return delimited::make_row_decoder(form, layout, options);
+  Layout rows = layout;
+  rows.format = Format::avro_nosr;
+  if (rows.schema && rows.schema->text().language != Language::avro) rows.schema = nullptr;
+  return avro::parse({.language = Language::avro, .text = form.schema})->make_decoder(rows, options);
 }
 
 }  // namespace weir::formats
