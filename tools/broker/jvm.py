@@ -47,20 +47,25 @@ def _has_home() -> bool:
         return False
 
 
-def _fetch_jars() -> None:
-    maven = shutil.which("mvn") or _installed("mvn")
-    print("dev: fetching Apache Kafka into .tools/kafka", file=sys.stderr)
-    shutil.rmtree(JARS, ignore_errors=True)
-    goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={JARS}"]
+def maven(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    """Runs Maven quietly, and keeps its output."""
+    command = [shutil.which("mvn") or _installed("mvn"), "--batch-mode", "--quiet", "--strict-checksums"]
     if not _has_home():
-        goal.append(f"-Dmaven.repo.local={JARS.with_name('maven')}")
-    result = subprocess.run(
-        [maven, "--batch-mode", "--quiet", "--strict-checksums", "--file", POM, *goal],
+        command.append(f"-Dmaven.repo.local={JARS.with_name('maven')}")
+    return subprocess.run(
+        [*command, *arguments],
         env={**os.environ, "JAVA_HOME": str(Path(java()).parents[1])},
         capture_output=True,
         text=True,
         check=False,
     )
+
+
+def _fetch_jars() -> None:
+    print("dev: fetching Apache Kafka into .tools/kafka", file=sys.stderr)
+    shutil.rmtree(JARS, ignore_errors=True)
+    goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={JARS}"]
+    result = maven("--file", POM, *goal)
     if result.returncode != 0:
         raise BrokerError(f"Maven could not fetch Kafka:\n{result.stdout}{result.stderr}")
 
