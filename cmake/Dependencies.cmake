@@ -1,3 +1,6 @@
+# re2 and GoogleTest leave this in the cache. A second configure would then give -pthread to some targets,
+# which could no longer use the precompiled header.
+unset(THREADS_HAVE_PTHREAD_ARG CACHE)
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
