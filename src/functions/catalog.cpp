@@ -14,7 +14,14 @@ namespace {
 
 /// In the order of the reference page.
 constexpr std::array family_makers = {
-    &null_functions,  //
+    &string_functions,  //
+    &mask_functions,    //
+    &byte_functions,    //
+    &regexp_functions,  //
+    &url_functions,     //
+    &json_functions,    //
+    &time_functions,    //
+    &null_functions,    //
 };
 
 constexpr auto aggregates = std::to_array<std::string_view>(
