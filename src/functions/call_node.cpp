@@ -15,32 +15,13 @@ using expr::ExpressionPtr;
 using expr::Input;
 using expr::Operand;
 
-class Tolerant final : public expr::Expression {
- public:
-  explicit Tolerant(ExpressionPtr code) : Expression(code->type()), code_(std::move(code)) {}
-
-  Value evaluate(Frame& frame) const override {
-    const bool failed_earlier = frame.failure.has_value();
-    const Value value = code_->evaluate(frame);
-    if (!frame.failure) [[likely]]
-      return value;
-    if (failed_earlier || frame.rejected) return {};
-    if (!frame.tolerated) frame.tolerated = std::move(frame.failure);
-    frame.failure.reset();
-    return {};
-  }
-
- private:
-  ExpressionPtr code_;
-};
-
 template <class Code>
 class KernelCall final : public expr::Expression {
  public:
   KernelCall(expr::Operands arguments, Type result, Code kernel, Nulls nulls)
       : Expression(std::move(result)), kernel_(std::move(kernel)), nulls_(nulls) {
     inputs_.reserve(arguments.size());
-    for (Operand& argument : arguments) inputs_.push_back(argument_input(argument));
+    for (Operand& argument : arguments) inputs_.emplace_back(argument);
   }
 
   Value evaluate(Frame& frame) const override {
@@ -74,11 +55,6 @@ ExpressionPtr make_node(expr::Operands arguments, Type result, Code kernel, Null
 }
 
 }  // namespace
-
-Input argument_input(Operand& argument) {
-  if (argument.syntax->kind != sql::ExprKind::call || argument.code->constant()) return Input(argument);
-  return Input(std::make_unique<Tolerant>(std::move(argument.code)));
-}
 
 ExpressionPtr make_call(expr::Operands arguments, Type result, BoundKernel kernel, Nulls nulls) {
   return make_node(arguments, std::move(result), std::move(kernel), nulls, false);

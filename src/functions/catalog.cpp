@@ -14,14 +14,21 @@ namespace {
 
 /// In the order of the reference page.
 constexpr std::array family_makers = {
-    &string_functions,  //
-    &mask_functions,    //
-    &byte_functions,    //
-    &regexp_functions,  //
-    &url_functions,     //
-    &json_functions,    //
-    &time_functions,    //
-    &null_functions,    //
+    &string_functions,        //
+    &mask_functions,          //
+    &byte_functions,          //
+    &regexp_functions,        //
+    &url_functions,           //
+    &json_functions,          //
+    &time_functions,          //
+    &null_functions,          //
+    &number_functions,        //
+    &mathematical_functions,  //
+    &choice_functions,        //
+    &array_functions,         //
+    &map_functions,           //
+    &lambda_functions,        //
+    &table_functions,         //
 };
 
 constexpr auto aggregates = std::to_array<std::string_view>(

@@ -13,5 +13,12 @@ Family regexp_functions();
 Family url_functions();
 Family json_functions();
 Family time_functions();
+Family number_functions();
+Family mathematical_functions();
+Family choice_functions();
+Family array_functions();
+Family map_functions();
+Family lambda_functions();
+Family table_functions();
 
 }  // namespace weir::functions

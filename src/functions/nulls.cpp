@@ -1,3 +1,4 @@
+#include <compare>
 #include <memory>
 #include <string>
 #include <utility>
@@ -6,6 +7,7 @@
 #include "base/text.hpp"
 #include "functions/families.hpp"
 #include "functions/overloads.hpp"
+#include "functions/total_order.hpp"
 
 namespace weir::functions {
 namespace {
@@ -19,7 +21,7 @@ class Coalesce final : public expr::Expression {
  public:
   explicit Coalesce(Resolved call) : Expression(std::move(call.result)) {
     choices_.reserve(call.arguments.size());
-    for (expr::Operand& argument : call.arguments) choices_.push_back(argument_input(argument));
+    for (expr::Operand& argument : call.arguments) choices_.emplace_back(argument);
   }
 
   Value evaluate(Frame& frame) const override {
@@ -36,7 +38,7 @@ class Coalesce final : public expr::Expression {
 
 class Reject final : public expr::Expression {
  public:
-  explicit Reject(expr::Operand& reason) : Expression(Type()), reason_(argument_input(reason)) {}
+  explicit Reject(expr::Operand& reason) : Expression(Type()), reason_(reason) {}
 
   // After an earlier failure the record is still rejected, and that failure is the truer reason.
   Value evaluate(Frame& frame) const override {
@@ -53,6 +55,15 @@ class Reject final : public expr::Expression {
 ExpressionPtr bind_coalesce(expr::Call& call) { return std::make_unique<Coalesce>(resolve(call)); }
 ExpressionPtr bind_reject(expr::Call& call) {
   return std::make_unique<Reject>(resolve(call).arguments.front());
+}
+
+BoundKernel make_null_if(const Chosen& call) {
+  return [order = TotalOrder(call.result)](Arguments arguments, Frame& frame) {
+    Arena& arena = frame.arena;
+    const auto relation =
+        order(order.canonical(arguments[0], arena), order.canonical(arguments[1], arena), arena);
+    return std::is_eq(relation) ? Value() : arguments[0];
+  };
 }
 
 Value identity(Arguments arguments, Frame& /*frame*/) { return arguments[0]; }
@@ -79,6 +90,10 @@ Family null_functions() {
                .overloads = {{"(value T, otherwise T) -> T"}},
                .examples = {{"IFNULL(CAST(NULL AS INT), 0)", "0"}, {"IFNULL(7, 0)", "7"}},
                .binder = bind_coalesce},
+              {.name = "NULLIF",
+               .summary = "NULL if the two are equal, and otherwise `value`, even if `unwanted` is NULL.",
+               .overloads = {{"(value T, unwanted T) -> T", make_null_if, Nulls::passed}},
+               .examples = {{"NULLIF('', '')", "NULL"}, {"NULLIF(5, 0)", "5"}}},
               {.name = "REJECT",
                .summary =
                    "Makes the record a [dead letter](dead-letters.md) with this reason, whatever `ON_ERROR` "

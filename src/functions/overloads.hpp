@@ -23,10 +23,6 @@ Resolved resolve(const expr::Call& call);
 [[noreturn]] void refuse(const expr::Call& call, std::span<const expr::Operand> arguments,
                          std::string hint = {});
 
-/// The argument as a function reads it. As in ksqlDB, one that is itself a call is NULL if that fails,
-/// and the outer call goes on. Its failure moves to Frame::tolerated.
-expr::Input argument_input(expr::Operand& argument);
-
 /// The node that runs a kernel on the arguments, which it takes. Constant arguments give a constant.
 expr::ExpressionPtr make_call(expr::Operands arguments, Type result, BoundKernel kernel, Nulls nulls);
 

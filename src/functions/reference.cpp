@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "functions/budget.hpp"
 #include "functions/catalog.hpp"
 
 namespace weir::functions {
@@ -31,6 +33,24 @@ every example on this page.
 | Family | Functions |
 |---|---|
 )";
+
+std::string limits_section() {
+  return fmt::format(R"(
+## Limits
+
+Beyond one of these, the call fails.
+
+| What | Limit |
+|---|---|
+| Text or bytes that a function makes | {} |
+| Elements of an array that it makes, or keys and values of a map | {} |
+| Steps in one evaluation of an expression: results of lambdas, and elements that array and map functions go through | {} |
+| The results of a lambda in one call, with 16 bytes for each value, and each copy counted | {} |
+| Memory that array, map and lambda functions may bring one record to | {} |
+)",
+                     describe_bytes(limits::record_bytes), with_commas(limits::record_values),
+                     with_commas(step_limit), describe_bytes(result_limit), describe_bytes(memory_limit));
+}
 
 std::vector<const Function*> sorted_functions(const Family& family) {
   std::vector<const Function*> functions;
@@ -81,7 +101,7 @@ std::string reference_page() {
     if (!family.introduction.empty()) page += fmt::format("\n{}\n", family.introduction);
     for (const Function* function : sorted_functions(family)) page += entry(*function);
   }
-  return page;
+  return page + limits_section();
 }
 
 }  // namespace weir::functions
