@@ -23,6 +23,7 @@ void StandardConsole::show(std::span<const ConsoleRow> rows) {
     Counts& counts = counts_[row.step];
     if (counts.seen++ % topology_.steps[row.step].interval != 0 || !takes_more(row.step)) continue;
     ++counts.shown;
+    ++counts_[topology_.steps[row.step].first_of_statement].shown_by_statement;
     chosen_.push_back(row);
   }
 
@@ -39,7 +40,8 @@ void StandardConsole::show(std::span<const ConsoleRow> rows) {
 
 void StandardConsole::append_tables(std::span<const ConsoleRow> rows) {
   std::map<StepId, std::vector<std::string_view>> by_step;
-  for (const ConsoleRow& row : rows) by_step[row.step].push_back(row.json);
+  for (const ConsoleRow& row : rows)
+    by_step[topology_.steps[row.step].first_of_statement].push_back(row.json);
   for (const auto& [step, lines] : by_step) {
     const bool follows_another = last_table_.value_or(step) != step;
     if (follows_another) text_ += '\n';
@@ -50,7 +52,8 @@ void StandardConsole::append_tables(std::span<const ConsoleRow> rows) {
 
 bool StandardConsole::takes_more(StepId step) const {
   const std::optional<std::uint64_t>& limit = topology_.steps[step].limit;
-  return !reader_left_ && (!limit || counts_[step].shown < *limit);
+  return !reader_left_ &&
+         (!limit || counts_[topology_.steps[step].first_of_statement].shown_by_statement < *limit);
 }
 
 bool StandardConsole::has_nothing_to_do() const {
@@ -61,7 +64,7 @@ bool StandardConsole::has_nothing_to_do() const {
                                   steps[id + 1].input == steps[id].input;
     switch (steps[id].kind) {
       case Step::Kind::query: return false;
-      case Step::Kind::dispatch:
+      case Step::Kind::dispatch: break;
       case Step::Kind::source:
         if (!is_selected_from) return false;
         break;
@@ -77,7 +80,9 @@ void StandardConsole::correct(runtime::Tally& totals) const {
   const std::scoped_lock lock(mutex_);
   for (StepId id = 0; id < totals.steps.size(); ++id) {
     runtime::StepCounts& step = totals.steps[id];
-    const std::uint64_t held_back = std::min(step.out, counts_[id].seen - counts_[id].shown);
+    if (counts_[id].seen == counts_[id].shown) continue;
+    step.written -= std::min(step.written, counts_[id].seen - counts_[id].shown);
+    const std::uint64_t held_back = step.out - std::min(step.out, step.written);
     step.out -= held_back;
     step.filtered += held_back;
   }

@@ -28,6 +28,7 @@ class StandardConsole final : public runtime::Console {
   struct Counts {
     std::uint64_t seen = 0;
     std::uint64_t shown = 0;
+    std::uint64_t shown_by_statement = 0;
   };
 
   [[nodiscard]] bool takes_more(runtime::StepId step) const;

@@ -56,10 +56,15 @@ std::string summarize(const runtime::Topology& topology, const runtime::Tally& t
     const runtime::Step& step = topology.steps[id];
     const runtime::StepCounts& counts = id < totals.steps.size() ? totals.steps[id] : nothing;
     const std::string name = printable(step.name);
-    const bool is_source = step.kind == runtime::Step::Kind::source;
-    lines.push_back({(is_source ? "source " : "query  ") + name, with_commas(counts.in),
+    constexpr std::array kinds = {"types  ", "source ", "query  ", "query  "};
+    lines.push_back({kinds[static_cast<std::size_t>(step.kind)] + name, with_commas(counts.in),
                      with_commas(counts.out), with_commas(counts.filtered),
                      with_commas(counts.dead_letter_count())});
+    if (counts.written > counts.out) {
+      trouble += fmt::format("{}: split {} into {}, a ratio of {:.2f} out to 1 in\n", name,
+                             count_of(counts.in, "record"), with_commas(counts.written),
+                             static_cast<double>(counts.written) / static_cast<double>(counts.in));
+    }
     trouble += describe_trouble(name, counts);
   }
 

@@ -8,6 +8,6 @@ namespace weir::operators {
 
 /// Passes on the rows for which `condition` is true. As in ksqlDB, a null value never passes.
 /// The condition must outlive the operator.
-std::unique_ptr<Operator> make_filter(const expr::Labelled& condition, std::unique_ptr<Operator> next);
+std::unique_ptr<Operator> make_filter(const expr::Labelled& condition, Operator& next);
 
 }  // namespace weir::operators

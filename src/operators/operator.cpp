@@ -6,10 +6,12 @@
 
 namespace weir::operators {
 
-Verdict Context::note_failure(const expr::Labelled& expression, const std::string& reason) {
-  std::string message = fmt::format("{} failed: {}", expression.label, reason);
+Verdict Context::note_failure(const expr::Labelled& expression, const expr::Frame& frame) {
+  if (frame.rejected) return Fault{.stage = FaultStage::expression, .message = *frame.failure};
+  std::string message =
+      fmt::format("{} failed: {}", expression.label, frame.failure ? *frame.failure : *frame.tolerated);
   if (rejects_failures_) return Fault{.stage = FaultStage::expression, .message = std::move(message)};
-  if (failures_++ == 0) first_failure_ = std::move(message);
+  if (counts_.failures++ == 0) first_failure_ = std::move(message);
   return std::nullopt;
 }
 

@@ -16,31 +16,39 @@ class Context {
   /// With `rejects_failures`, a failing expression fails the record instead of giving NULL.
   Context(Arena& arena, bool rejects_failures) : arena_(arena), rejects_failures_(rejects_failures) {}
 
+  [[nodiscard]] Arena& arena() const { return arena_; }
+
   [[nodiscard]] Verdict evaluate(const expr::Labelled& expression, const Row& row, Value& result) {
     expr::Frame frame{.row = &row, .arena = arena_};
     result = expression.code->evaluate(frame);
-    if (!frame.failure) [[likely]]
+    if (!frame.failure && !frame.tolerated) [[likely]]
       return std::nullopt;
-    result = Value();
-    return note_failure(expression, *frame.failure);
+    if (frame.failure) result = Value();
+    return note_failure(expression, frame);
   }
 
-  /// Expressions that failed and gave NULL since forget_failures(), and why the first did.
-  [[nodiscard]] std::uint64_t failures() const { return failures_; }
+  /// What the record in hand has come to so far.
+  struct Counts {
+    std::uint64_t failures = 0;  ///< Expressions that failed and gave NULL.
+    std::uint64_t children = 0;  ///< Rows made by splitting, at all levels.
+    std::uint64_t written = 0;
+    std::uint64_t written_bytes = 0;
+  };
+  void begin_record() { counts_ = {}; }
+  [[nodiscard]] Counts& counts() { return counts_; }
   [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
-  void forget_failures() { failures_ = 0; }
 
  private:
-  Verdict note_failure(const expr::Labelled& expression, const std::string& reason);
+  Verdict note_failure(const expr::Labelled& expression, const expr::Frame& frame);
 
   Arena& arena_;
   bool rejects_failures_;
-  std::uint64_t failures_ = 0;
+  Counts counts_;
   std::string first_failure_;
 };
 
 /// One step of a query for one partition, driven by one thread at a time.
-/// It hands its results to the next operator before it returns.
+/// It hands its results to the next operator, which must outlive it, before it returns.
 class Operator {
  public:
   virtual ~Operator() = default;

@@ -1,7 +1,6 @@
 #include "operators/project.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 namespace weir::operators {
@@ -9,35 +8,39 @@ namespace {
 
 class Project final : public Operator {
  public:
-  Project(std::span<const expr::Labelled> columns, std::optional<std::size_t> key_count,
-          std::unique_ptr<Operator> next)
-      : columns_(columns), key_count_(key_count), values_(columns.size()), next_(std::move(next)) {}
+  Project(const Projection& projection, Operator& next)
+      : projection_(projection), values_(projection.columns.size()), next_(next) {}
 
   Verdict push(const Row& row, Context& context) override {
+    const std::span<const expr::Labelled> columns = projection_.columns;
     Row result = row;
     result.columns = values_;
-    result.null_value = row.null_value && key_count_.has_value();
+    result.null_key = row.null_key && !projection_.rekeys;
+    result.null_value = row.null_value && projection_.kept_by_null_value.has_value();
 
-    const std::size_t computed = result.null_value ? *key_count_ : columns_.size();
-    for (std::size_t i = 0; i < computed; ++i) {
-      if (Verdict fault = context.evaluate(columns_[i], row, values_[i])) return fault;
+    if (result.null_value) [[unlikely]] {
+      std::ranges::fill(values_, Value());
+      for (const std::size_t i : *projection_.kept_by_null_value) {
+        if (Verdict fault = context.evaluate(columns[i], row, values_[i])) return fault;
+      }
+      return next_.push(result, context);
     }
-    std::ranges::fill(std::span(values_).subspan(computed), Value());
-    return next_->push(result, context);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (Verdict fault = context.evaluate(columns[i], row, values_[i])) return fault;
+    }
+    return next_.push(result, context);
   }
 
  private:
-  std::span<const expr::Labelled> columns_;
-  std::optional<std::size_t> key_count_;
+  Projection projection_;
   std::vector<Value> values_;
-  std::unique_ptr<Operator> next_;
+  Operator& next_;
 };
 
 }  // namespace
 
-std::unique_ptr<Operator> make_project(std::span<const expr::Labelled> columns,
-                                       std::optional<std::size_t> key_count, std::unique_ptr<Operator> next) {
-  return std::make_unique<Project>(columns, key_count, std::move(next));
+std::unique_ptr<Operator> make_project(const Projection& projection, Operator& next) {
+  return std::make_unique<Project>(projection, next);
 }
 
 }  // namespace weir::operators

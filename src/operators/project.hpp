@@ -1,16 +1,24 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "operators/operator.hpp"
 
 namespace weir::operators {
 
-/// Replaces each row's columns with the values of `columns`, which must outlive the operator.
-/// A row with a null value stays one, and only its first `key_count` columns are computed.
-/// Without a `key_count` it is an ordinary row, whose value columns read as NULL.
-std::unique_ptr<Operator> make_project(std::span<const expr::Labelled> columns,
-                                       std::optional<std::size_t> key_count, std::unique_ptr<Operator> next);
+/// All of it must outlive the operator.
+struct Projection {
+  std::span<const expr::Labelled> columns;
+  /// If set, a row with a null value stays one, and only these columns are computed for it.
+  /// If not, it becomes an ordinary row, whose value columns read as NULL.
+  std::optional<std::span<const std::size_t>> kept_by_null_value;
+  /// The row has a key even if the record had none.
+  bool rekeys = false;
+};
+
+/// Replaces each row's columns.
+std::unique_ptr<Operator> make_project(const Projection& projection, Operator& next);
 
 }  // namespace weir::operators

@@ -1,135 +1,211 @@
 #include "plan/bind_query.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
+#include "plan/assignment.hpp"
+#include "plan/bind_select.hpp"
+#include "plan/format_settings.hpp"
 #include "plan/properties.hpp"
-#include "plan/scope.hpp"
-#include "plan/select_list.hpp"
+#include "plan/pseudo_columns.hpp"
+#include "plan/schema_settings.hpp"
 #include "plan/stream_settings.hpp"
+#include "plan/writing.hpp"
 
 namespace weir::plan {
 namespace {
 
-struct BoundSelect {
-  Query query;  ///< Up to, and without, its projection.
-  std::vector<Selected> columns;
-};
-
-BoundSelect bind_select(const sql::Select& select, Catalog& catalog) {
-  const std::size_t position = catalog.resolve(select.source.name);
-  Stream& source = catalog.plan().streams[position];
-  Scope scope(catalog, source, select.source.alias.value_or(select.source.name).text);
-
-  BoundSelect bound;
-  bound.query = {.source = position, .dead_letters = source.dead_letters};
-  bound.columns = bind_select_list(select, scope);
-  catalog.count_columns(source.column_count() + bound.columns.size(), select.span);
-  if (select.where) {
-    bound.query.operations.emplace_back(
-        Filter{scope.compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb)});
+/// Adds a query for each stream that the branches read, so that a record fails whole within it.
+void add_queries(const Query& model, std::vector<Branch> branches, const Properties* properties,
+                 Catalog& catalog) {
+  Plan& plan = catalog.plan();
+  const std::size_t first = plan.queries.size();
+  for (Branch& branch : branches) {
+    const std::span<Query> added = std::span(plan.queries).subspan(first);
+    const auto earlier = std::ranges::find(added, branch.source, &Query::source);
+    Query& query = earlier == added.end() ? plan.queries.emplace_back(model) : *earlier;
+    query.source = branch.source;
+    query.chains.push_back(std::move(branch.operations));
+    query.dead_letters = plan.streams[branch.source].dead_letters;
+    if (properties == nullptr) continue;
+    apply_dead_letters(*properties, query.dead_letters);
+    query.rejects_failures = properties->choice("ON_ERROR", {"NULL", "DEAD_LETTER"}) == "DEAD_LETTER";
   }
-  return bound;
 }
 
-/// Puts the source's key columns first, in their order. As in ksqlDB, each must be selected once.
-void move_keys_first(std::vector<Selected>& columns, const Stream& source, Span query) {
-  const std::size_t key_count = source.key.columns.size();
-  const auto rank = [key_count](const Selected& column) {
-    return std::min(column.copies.value_or(key_count), key_count);
-  };
-  for (std::size_t key = 0; key < key_count; ++key) {
-    const std::string name = spell_name(source.column(key).name);
-    const auto first = std::ranges::find(columns, key, rank);
-    if (first == columns.end()) {
-      throw ScriptError(query, fmt::format("the key column {} is missing from the result", name),
-                        fmt::format("add {} to the SELECT list", name));
-    }
-    if (const auto again = std::ranges::find(first + 1, columns.end(), key, rank); again != columns.end()) {
-      throw ScriptError(again->span, fmt::format("the key column {} is selected twice", name),
-                        fmt::format("to copy it into the value, select CAST({} AS {})", name,
-                                    source.column(key).type.to_string()));
-    }
-    std::rotate(columns.begin() + static_cast<std::ptrdiff_t>(key), first, first + 1);
+/// The result of a query that writes to a topic, with its key first.
+Result bind_written(const sql::Query& query, std::string_view statement, Catalog& catalog) {
+  refuse_limit(query, statement);
+  Result result = bind_select(query, catalog);
+  for (const Selected& column : result.columns()) {
+    if (!column.is_from_star) require_unreserved(column.field.name, column.span);
   }
-  if (columns.size() == key_count) {
-    throw ScriptError(query, "the result has no value columns",
+  result.move_keys_first(Result::Keys::required);
+  if (result.columns().size() == result.key_count()) {
+    throw ScriptError(query.span, "the result has no value columns",
                       "select at least one column that is not a key");
-  }
-}
-
-/// A sink writes its own names, whatever spelling a schema gave the source's.
-Type without_spellings(const Type& type) {
-  if (type.is(TypeKind::array)) return Type::array(without_spellings(type.element()));
-  if (type.is(TypeKind::map)) return Type::map(type.key(), without_spellings(type.element()));
-  if (!type.is(TypeKind::structure)) return type;
-  std::vector<Field> fields;
-  for (const Field& field : type.fields())
-    fields.push_back({.name = field.name, .type = without_spellings(field.type)});
-  return Type::structure(std::move(fields));
-}
-
-Stream result_stream(const sql::Name& name, const std::vector<Selected>& columns, const Stream& source) {
-  Stream result{.name = name.text,
-                .span = name.span,
-                .key = {.format = source.key.format},
-                .value = {.format = source.value.format},
-                .dead_letters = source.dead_letters};
-  for (const Selected& column : columns) {
-    require_unreserved(column.field.name, column.span);
-    formats::Layout& part = result.key.columns.size() < source.key.columns.size() ? result.key : result.value;
-    part.columns.push_back({.name = column.field.name, .type = without_spellings(column.field.type)});
   }
   return result;
 }
 
-void add_query(BoundSelect bound, std::optional<std::size_t> key_count, Catalog& catalog) {
-  Project project{.key_count = key_count};
-  for (Selected& column : bound.columns) project.columns.push_back(std::move(column.expression));
-  bound.query.operations.emplace_back(std::move(project));
-  catalog.plan().queries.push_back(std::move(bound.query));
+/// Puts the columns that are not part of the value where Writing has them.
+void move_routing_last(const Writing& writing, Result& result) {
+  for (const std::optional<Field>& routing : {writing.topic_column, writing.headers_column}) {
+    if (!routing) continue;
+    const std::vector<Field> fields = result.fields();
+    const auto found = std::ranges::find(fields, routing->name, &Field::name);
+    if (found != fields.end()) result.move_last(found - fields.begin());
+  }
+}
+
+void add_sink_queries(std::string name, ToStream sink, Result result, const Properties& properties,
+                      Catalog& catalog) {
+  const Stream& stream = catalog.plan().streams[sink.stream];
+  sink.keeps_key_bytes = result.is_untouched_value();
+  sink.lineage = properties.flag("LINEAGE").value_or(stream.writing.lineage);
+  // The JSON text `null` counts as a null value, but an untouched value must keep even those bytes.
+  const bool is_copy = sink.keeps_key_bytes && stream.value.is_raw();
+  add_queries({.name = std::move(name), .target = sink}, std::move(result).project(!is_copy), &properties,
+              catalog);
+}
+
+std::string describe_columns(const std::vector<Field>& columns, std::size_t key_count) {
+  constexpr std::size_t shown_characters = 400;
+  std::vector<std::string> parts;
+  for (const Field& column : columns) {
+    parts.push_back(fmt::format("{} {}{}", spell_name(column.name), column.type.to_string(),
+                                parts.size() < key_count ? " KEY" : ""));
+  }
+  return printable(fmt::format("({})", fmt::join(parts, ", ")), shown_characters);
+}
+
+/// As in ksqlDB, only a DECIMAL takes anything but its own type: a narrower one, or a number as written.
+bool fits(const Selected& given, const Type& wanted) {
+  const Type& type = given.field.type;
+  if (type == wanted || is_wider_decimal(wanted, type)) return true;
+  return wanted.is(TypeKind::decimal) && given.expression.code->constant() && is_assignable(type, wanted);
+}
+
+void fit_to_stream(const Stream& stream, Span query, Result& result) {
+  const std::vector<Field> wanted = written_columns(stream);
+  const std::string name = spell_name(stream.name);
+  const std::string both =
+      fmt::format("the query gives {}, and {} has {}", describe_columns(result.fields(), result.key_count()),
+                  name, describe_columns(wanted, stream.key.columns.size()));
+  if (result.key_count() != stream.key.columns.size() || result.window() != stream.window)
+    throw ScriptError(query, fmt::format("the query's key is not that of {}", name),
+                      both + "; PARTITION BY sets a key");
+  if (result.columns().size() != wanted.size())
+    throw ScriptError(query, fmt::format("the query's columns are not those of {}", name), both);
+
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const Selected& given = result.columns()[i];
+    if (given.field.name != wanted[i].name) {
+      throw ScriptError(given.span,
+                        fmt::format("{} has the column {} in this place, not {}", name,
+                                    spell_name(wanted[i].name), spell_name(given.field.name)),
+                        both);
+    }
+    if (!fits(given, wanted[i].type)) {
+      throw ScriptError(given.span,
+                        fmt::format("the column {} of {} is {}, and this is {}", spell_name(wanted[i].name),
+                                    name, wanted[i].type.to_string(), given.field.type.to_string()),
+                        fmt::format("write CAST(... AS {})", wanted[i].type.to_string()));
+    }
+    result.convert(i, wanted[i].type);
+  }
+}
+
+void append_sources(const sql::Query& query, std::vector<std::string>& names) {
+  for (const sql::Select& select : query.branches) {
+    if (select.source.subquery) {
+      append_sources(*select.source.subquery, names);
+    } else if (!std::ranges::contains(names, select.source.name.text)) {
+      names.push_back(select.source.name.text);
+    }
+  }
+}
+
+std::string sources_of(const sql::Query& query, std::string_view separator) {
+  std::vector<std::string> names;
+  append_sources(query, names);
+  return fmt::to_string(fmt::join(names, separator));
+}
+
+/// Never by its position, so that editing one statement renames no other.
+std::string name_insert(const sql::InsertSelect& statement, const Properties& properties, const Plan& plan) {
+  const std::optional<std::string> id = properties.text("QUERY_ID");
+  const std::string name =
+      id ? to_upper(*id) : fmt::format("{}-from-{}", statement.target.text, sources_of(statement.query, "-"));
+  if (trim(name).empty())
+    throw ScriptError(properties.span("QUERY_ID"), "QUERY_ID is empty", "give the query a name");
+  if (!std::ranges::contains(plan.queries, name, &Query::name)) return name;
+  throw ScriptError(properties.span("QUERY_ID"),
+                    fmt::format("another query is already named {}", quote(name)),
+                    fmt::format("name this one: INSERT INTO {} WITH (QUERY_ID='...') SELECT ...",
+                                spell_name(statement.target.text)));
 }
 
 }  // namespace
 
-void bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog) {
-  const sql::Select& select = statement.query->branches.front();
-  if (statement.query->limit) {
-    throw ScriptError(statement.query->limit->span, "CREATE STREAM ... AS SELECT does not take LIMIT",
-                      "a bare SELECT does, and writes to standard output");
+std::size_t bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog) {
+  const Properties properties(statement.properties, statement.name.span, Properties::Of::query);
+  Result result = bind_written(*statement.query, "CREATE STREAM ... AS SELECT", catalog);
+  const Stream& source = catalog.plan().streams[result.first_source()];
+
+  Stream stream{.name = statement.name.text, .span = statement.name.span, .window = result.window()};
+  stream.is_result = true;
+  stream.dead_letters = source.dead_letters;
+  for (Field& field : result.fields()) {
+    const bool is_key = stream.key.columns.size() < result.key_count();
+    (is_key ? stream.key : stream.value).columns.push_back(without_spellings(std::move(field)));
   }
-  const Properties properties(statement, Properties::Of::query);
-  BoundSelect bound = bind_select(select, catalog);
-  const Stream& source = catalog.plan().streams[bound.query.source];
-  move_keys_first(bound.columns, source, select.span);
-  Stream result = result_stream(statement.name, bound.columns, source);
-  apply_settings(properties, result);
+  take_routing_columns(properties, stream);
+  move_routing_last(stream.writing, result);
+  apply_topics(properties, catalog.settings(), stream);
+  inherit_formats(properties, catalog.settings(), source, result.drops_key(), stream);
+  apply_sink_schemas(properties, catalog, source, stream);
+  finish_stream(properties, catalog, stream);
+  require_writable(stream, properties.span(properties.has("FORMAT") ? "FORMAT" : "VALUE_FORMAT"));
 
-  const bool is_untouched =
-      bound.columns.size() == 1 && bound.columns.front().copies == source.position_of(Pseudo::rowvalue);
-  // The JSON text `null` counts as a null value, but an untouched value must keep even those bytes.
-  const bool is_copy = is_untouched && result.value.is_raw();
-  const std::optional<std::size_t> key_count =
-      is_copy ? std::nullopt : std::optional(result.key.columns.size());
+  const std::size_t position = catalog.add(std::move(stream));
+  add_sink_queries(statement.name.text, {.stream = position, .defines_it = true}, std::move(result),
+                   properties, catalog);
+  return position;
+}
 
-  bound.query.name = result.name;
-  bound.query.dead_letters = result.dead_letters;
-  bound.query.rejects_failures = properties.choice("ON_ERROR", {"NULL", "DEAD_LETTER"}) == "DEAD_LETTER";
-  bound.query.target = ToStream{.stream = catalog.add(std::move(result)), .keeps_key_bytes = is_untouched};
-  add_query(std::move(bound), key_count, catalog);
+void bind_insert(const sql::InsertSelect& statement, Catalog& catalog) {
+  const Properties properties(statement.properties, statement.target.span, Properties::Of::insert);
+  const std::size_t position = catalog.resolve_stream(statement.target);
+  const Stream& stream = catalog.plan().streams[position];
+  require_writable(stream, statement.target.span);
+  if (!stream.headers.empty()) {
+    throw ScriptError(
+        statement.target.span,
+        fmt::format("a query cannot insert into {}, which has header columns", spell_name(stream.name)),
+        "declare another stream on its topic without them; HEADERS_COLUMN writes headers");
+  }
+  Result result = bind_written(statement.query, "INSERT INTO", catalog);
+  move_routing_last(stream.writing, result);
+  fit_to_stream(stream, statement.query.span, result);
+  add_sink_queries(name_insert(statement, properties, catalog.plan()), {.stream = position},
+                   std::move(result), properties, catalog);
 }
 
 void bind_console_query(const sql::Query& query, Catalog& catalog) {
-  const sql::Select& select = query.branches.front();
-  BoundSelect bound = bind_select(select, catalog);
-  ToConsole console;
-  for (const Selected& column : bound.columns) console.layout.columns.push_back(column.field);
+  Result result = bind_select(query, catalog);
+  ToConsole console{.statement = query.span};
+  for (Field& field : result.fields()) {
+    Field plain = without_spellings(std::move(field));
+    console.layout.columns.push_back(catalog.settings().preserves_case ? spelled_as_declared(plain) : plain);
+  }
   if (query.limit) console.sampling.limit = query.limit->rows;
-  bound.query.name = "SELECT FROM " + select.source.name.text;
-  bound.query.target = std::move(console);
-  add_query(std::move(bound), std::nullopt, catalog);
+  add_queries({.name = "SELECT FROM " + sources_of(query, ", "), .target = std::move(console)},
+              std::move(result).project(/*keeps_null_values=*/false), nullptr, catalog);
 }
 
 }  // namespace weir::plan

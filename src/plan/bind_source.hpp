@@ -1,10 +1,16 @@
 #pragma once
 
+#include <span>
+
 #include "plan/catalog.hpp"
+#include "sql/ast.hpp"
 
 namespace weir::plan {
 
-/// CREATE STREAM without a query: columns, schema and rules over a topic.
+/// The stream that a CREATE STREAM without a query declares. Throws ScriptError.
 Stream bind_source(const sql::CreateStream& statement, Catalog& catalog);
+
+/// Adds columns to those that the stream has. Throws ScriptError.
+void declare_columns(std::span<const sql::ColumnDefinition> columns, Stream& stream);
 
 }  // namespace weir::plan

@@ -8,28 +8,67 @@
 
 namespace weir::plan {
 
-Catalog::Catalog(const Script& script, std::string_view group)
-    : script_(script), default_dead_letters_{.topic = {.name = default_dead_letter_topic(group)}} {}
+Catalog::Catalog(std::string_view group) {
+  default_dead_letters_.topic.name = default_dead_letter_topic(group);
+}
 
 std::optional<std::size_t> Catalog::find(const std::string& name) const {
   const auto found = positions_.find(name);
   return found == positions_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::size_t Catalog::resolve(const sql::Name& name) const {
+std::size_t Catalog::resolve_stream(const sql::Name& name) const {
   if (const std::optional<std::size_t> position = find(name.text)) return *position;
+  if (views_.contains(name.text)) {
+    throw ScriptError(name.span, spell_name(name.text) + " is a view, and has no topic",
+                      "this statement needs a stream");
+  }
   std::vector<std::string> names;
-  names.reserve(positions_.size());
+  names.reserve(positions_.size() + views_.size());
   for (const auto& [known, position] : positions_) names.push_back(spell_name(known));
+  for (const auto& [known, view] : views_) names.push_back(spell_name(known));
   std::string hint = suggest(name.text, names);
   if (hint.empty()) hint = "declare it with CREATE STREAM before this statement";
   throw ScriptError(name.span, "no stream named " + spell_name(name.text), hint);
+}
+
+Relation Catalog::resolve(const sql::Name& name) const {
+  if (const auto view = views_.find(name.text); view != views_.end()) return view->second;
+  const std::size_t position = resolve_stream(name);
+  return Relation::of(plan_.streams[position], position);
 }
 
 std::size_t Catalog::add(Stream stream) {
   positions_.emplace(stream.name, plan_.streams.size());
   plan_.streams.push_back(std::move(stream));
   return plan_.streams.size() - 1;
+}
+
+void Catalog::add_view(Relation view) {
+  const std::string name = view.name;
+  views_.emplace(name, std::move(view));
+}
+
+void Catalog::forget(const std::string& name) {
+  if (const std::optional<std::size_t> position = find(name)) plan_.streams[*position].is_dropped = true;
+  positions_.erase(name);
+  views_.erase(name);
+}
+
+void Catalog::count_operations(const std::vector<Branch>& branches, Span query) {
+  for (const Branch& branch : branches) {
+    operations_ += branch.operations.size();
+    if (branch.operations.size() <= limits::query_operations) continue;
+    throw ScriptError(query,
+                      fmt::format("with its views, the query has more steps than the limit of {}",
+                                  with_commas(limits::query_operations)),
+                      "make one of the views a stream");
+  }
+  if (operations_ <= limits::script_operations) return;
+  throw ScriptError(query,
+                    fmt::format("the script's queries have more steps than the limit of {}",
+                                with_commas(limits::script_operations)),
+                    "a view counts each time that it is used: make the most used one a stream");
 }
 
 void Catalog::count_columns(std::size_t columns, Span query) {
@@ -44,7 +83,7 @@ void Catalog::count_columns(std::size_t columns, Span query) {
 std::string Catalog::excerpt(Span span) const {
   constexpr std::size_t max_characters = 120;
   std::string line;
-  for (const char c : std::string_view(script_.text).substr(span.begin, span.end - span.begin)) {
+  for (const char c : std::string_view(script_->text).substr(span.begin, span.end - span.begin)) {
     if (!is_space(c)) {
       line += c;
     } else if (!line.ends_with(' ')) {

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "plan/plan.hpp"
+#include "plan/relation.hpp"
+#include "plan/settings.hpp"
 #include "sql/ast.hpp"
 
 namespace weir::plan {
@@ -14,20 +16,32 @@ namespace weir::plan {
 /// The plan so far, and the names that the statements so far have defined.
 class Catalog {
  public:
-  Catalog(const Script& script, std::string_view group);
+  explicit Catalog(std::string_view group);
 
-  [[nodiscard]] const Script& script() const { return script_; }
+  /// The script that the next statements are from. It must outlive them.
+  void read_from(const Script& script) { script_ = &script; }
+  [[nodiscard]] const Script& script() const { return *script_; }
   [[nodiscard]] Plan& plan() { return plan_; }
+  [[nodiscard]] Settings& settings() { return settings_; }
   [[nodiscard]] const DeadLetters& default_dead_letters() const { return default_dead_letters_; }
 
-  /// Positions in Plan::streams.
+  /// A stream's position in Plan::streams.
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const;
-  /// Throws ScriptError if there is no such stream.
-  [[nodiscard]] std::size_t resolve(const sql::Name& name) const;
-  std::size_t add(Stream stream);
+  [[nodiscard]] const std::map<std::string, Relation>& views() const { return views_; }
 
-  /// Keeps a short script from making a huge plan, as by `SELECT *` again and again. Throws ScriptError.
+  // These throw ScriptError if the name stands for no such thing.
+  [[nodiscard]] std::size_t resolve_stream(const sql::Name& name) const;
+  [[nodiscard]] Relation resolve(const sql::Name& name) const;
+
+  std::size_t add(Stream stream);
+  void add_view(Relation view);
+  /// Frees the name of a stream or view. Queries that already use it go on doing so.
+  void forget(const std::string& name);
+
+  /// These keep a short script from making a huge plan, as by `SELECT *` again and again, or by views
+  /// that each use the last one twice. They throw ScriptError.
   void count_columns(std::size_t columns, Span query);
+  void count_operations(const std::vector<Branch>& branches, Span query);
 
   void warn(Warning warning) { plan_.warnings.push_back(std::move(warning)); }
 
@@ -35,11 +49,14 @@ class Catalog {
   [[nodiscard]] std::string excerpt(Span span) const;
 
  private:
-  const Script& script_;
+  const Script* script_ = nullptr;
   DeadLetters default_dead_letters_;
+  Settings settings_;
   Plan plan_;
   std::size_t columns_ = 0;
+  std::size_t operations_ = 0;
   std::map<std::string, std::size_t> positions_;
+  std::map<std::string, Relation> views_;
 };
 
 }  // namespace weir::plan

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <utility>
 
 #include "base/text.hpp"
@@ -14,6 +15,13 @@ class Outline {
  public:
   explicit Outline(const Plan& plan) : plan_(plan) {
     for (const Stage& stage : plan.stages) {
+      if (stage.is_literal()) {
+        for (const Literals& literals : plan.literals) {
+          add(0, fmt::format("insert {} into {}", count_of(literals.rows.size(), "row"),
+                             plan.streams[literals.stream].topics.front().name));
+        }
+        continue;
+      }
       add(0, "topic " + stage.topic);
       for (const std::size_t print : stage.prints) add(1, "print" + describe(plan.prints[print].sampling));
       for (const Stage::Reader& reader : stage.readers) {
@@ -48,17 +56,27 @@ class Outline {
     for (const Field& column : layout.columns) {
       columns.push_back(spell_name(column.name) + ' ' + column.type.to_string());
     }
-    add(depth, fmt::format("{} {} ({})", part, name_of(layout.format), fmt::join(columns, ", ")));
+    std::string line = fmt::format("{} {} ({})", part, name_of(layout.format), fmt::join(columns, ", "));
+    if (layout.schema_id) line += fmt::format(" with schema {}", *layout.schema_id);
+    if (layout.schema && !layout.schema->full_name().empty())
+      line += fmt::format(" as {}", layout.schema->full_name());
+    add(depth, line);
   }
 
-  void add_layouts(std::size_t depth, const Stream& stream) {
-    if (!stream.key.columns.empty()) add_layout(depth, "key", stream.key);
-    add_layout(depth, "value", stream.value);
+  void add_layouts(std::size_t depth, const formats::Layout& key, const formats::Layout& value) {
+    if (!key.columns.empty()) add_layout(depth, "key", key);
+    add_layout(depth, "value", value);
   }
 
   void add_stream(const Stream& stream) {
     add(1, "stream " + spell_name(stream.name));
-    add_layouts(2, stream);
+    if (const std::optional<EventTypes>& types = stream.event_types) {
+      constexpr std::array<std::string_view, 3> by = {"the writer's schema", "the field ", "the header "};
+      add(2, fmt::format("event type {}, told by {}{}", fmt::join(types->names, " or "),
+                         by[static_cast<std::size_t>(types->by)], types->locator));
+    }
+    add_layouts(2, stream.key, stream.value);
+    if (stream.event_time) add(2, "time from " + stream.event_time->label);
     if (stream.schema) add(2, "validate against the schema " + stream.schema_name);
     for (const std::size_t column : stream.not_null) {
       add(2, fmt::format("require {} NOT NULL", spell_name(stream.column(column).name)));
@@ -69,11 +87,14 @@ class Outline {
 
   void add_operation(const Filter& filter) { add(3, "where " + filter.condition.label); }
 
-  void add_operation(const Project& project) {
+  void add_operation(const Split& split) { add_list("split by", split.arrays); }
+  void add_operation(const Project& project) { add_list("select", project.columns); }
+
+  void add_list(std::string_view verb, const std::vector<expr::Labelled>& expressions) {
     std::vector<std::string_view> labels;
-    labels.reserve(project.columns.size());
-    for (const expr::Labelled& column : project.columns) labels.emplace_back(column.label);
-    add(3, fmt::format("select {}", fmt::join(labels, ", ")));
+    labels.reserve(expressions.size());
+    for (const expr::Labelled& expression : expressions) labels.emplace_back(expression.label);
+    add(3, fmt::format("{} {}", verb, fmt::join(labels, ", ")));
   }
 
   void add_target(const Query& /*query*/, const ToConsole& console) {
@@ -82,16 +103,22 @@ class Outline {
 
   void add_target(const Query& query, const ToStream& sink) {
     const Stream& stream = plan_.streams[sink.stream];
-    add(3, "write to " + stream.topic.name);
+    const Writing& writing = stream.writing;
+    add(3, "write to " + stream.topics.front().name);
+    if (writing.topic_column) add(4, "or to the topic in " + spell_name(writing.topic_column->name));
     if (sink.keeps_key_bytes) add(4, "key as it came");
-    add_layouts(4, stream);
+    add_layouts(4, writing.key, writing.value);
+    if (writing.headers_column) add(4, "headers from " + spell_name(writing.headers_column->name));
+    if (sink.lineage) add(4, "lineage in headers");
     add(3, describe(query.dead_letters) + (query.rejects_failures ? ", also when an expression fails" : ""));
   }
 
   void add_query(const Query& query) {
     add(2, "query " + query.name);
-    for (const Operation& operation : query.operations) {
-      std::visit([this](const auto& known) { add_operation(known); }, operation);
+    for (const Chain& chain : query.chains) {
+      if (&chain != &query.chains.front()) add(3, "union all");
+      for (const auto& operation : chain)
+        std::visit([this](const auto& known) { add_operation(known); }, *operation);
     }
     std::visit([&](const auto& known) { add_target(query, known); }, query.target);
   }

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "plan/plan.hpp"
+#include "plan/pseudo_columns.hpp"
 
 namespace weir::plan {
 namespace {
@@ -22,7 +22,8 @@ std::vector<Field> fields_of(const Shape& object) {
     const std::string upper = to_upper(property.name);
     fields.push_back({.name = uses[upper] == 1 ? upper : property.name,
                       .type = type_of(property),
-                      .spelling = property.name});
+                      .spelling = property.name,
+                      .declared = property.name});
   }
   return fields;
 }
@@ -43,19 +44,43 @@ Type type_of(const Shape& shape) {
   }
 }
 
+/// Less those that `keys` has. Only a script may hide a pseudo-column, so a field called "rowvalue"
+/// is reached in backticks.
+std::vector<Field> as_columns(std::vector<Field> fields, std::span<const Field> keys) {
+  for (Field& field : fields) {
+    if (is_pseudo_column(field.name)) field.name = field.declared;
+  }
+  std::erase_if(fields, [&](const Field& field) {
+    return is_pseudo_column(field.name) || std::ranges::contains(keys, field.name, &Field::name);
+  });
+  return fields;
+}
+
 }  // namespace
 
 std::vector<Field> infer_columns(const Shape& shape, std::span<const Field> keys) {
-  // Only a script may hide a pseudo-column. A property called "rowvalue" is reached in backticks.
-  const auto is_pseudo = [](const Field& column) { return std::ranges::contains(pseudo_names, column.name); };
-  std::vector<Field> columns = fields_of(shape);
-  for (Field& column : columns) {
-    if (is_pseudo(column)) column.name = column.spelling;
+  return as_columns(fields_of(shape), keys);
+}
+
+Type with_sql_names(const Type& type, LetterCase letter_case) {
+  if (!type.is_nested()) return type;
+  if (type.is(TypeKind::array)) return Type::array(with_sql_names(type.element(), letter_case));
+  if (type.is(TypeKind::map)) return Type::map(type.key(), with_sql_names(type.element(), letter_case));
+
+  std::map<std::string, int> uses;
+  for (const Field& field : type.fields()) ++uses[to_upper(field.name)];
+  std::vector<Field> fields;
+  for (const Field& field : type.fields()) {
+    const std::string upper = to_upper(field.name);
+    fields.push_back({.name = letter_case == LetterCase::upper && uses[upper] == 1 ? upper : field.name,
+                      .type = with_sql_names(field.type, letter_case),
+                      .declared = field.name});
   }
-  std::erase_if(columns, [&](const Field& column) {
-    return is_pseudo(column) || std::ranges::contains(keys, column.name, &Field::name);
-  });
-  return columns;
+  return Type::structure(std::move(fields));
+}
+
+std::vector<Field> infer_columns(const Type& record, std::span<const Field> keys) {
+  return as_columns({record.fields().begin(), record.fields().end()}, keys);
 }
 
 }  // namespace weir::plan

@@ -3,24 +3,29 @@
 namespace weir::plan {
 
 const Field& Stream::column(std::size_t position) const {
-  static const std::array<Field, pseudo_names.size()> pseudo_columns = {{
-      {.name = std::string(pseudo_names[0]), .type = Type(TypeKind::bigint)},
-      {.name = std::string(pseudo_names[1]), .type = Type(TypeKind::integer)},
-      {.name = std::string(pseudo_names[2]), .type = Type(TypeKind::bigint)},
-      {.name = std::string(pseudo_names[3]), .type = Type(TypeKind::bytes)},
-  }};
-  if (position < key.columns.size()) return key.columns[position];
-  if (position < column_count()) return value.columns[position - key.columns.size()];
-  return pseudo_columns[position - column_count()];
+  return position < key.columns.size() ? key.columns[position] : value.columns[position - key.columns.size()];
+}
+
+const Stream* Plan::first_typed_stream(const Stage& stage) const {
+  for (const Stage::Reader& reader : stage.readers) {
+    if (streams[reader.stream].event_types) return &streams[reader.stream];
+  }
+  return nullptr;
 }
 
 std::vector<const TopicSettings*> Plan::topics_written_by(const Stage& stage) const {
   std::vector<const TopicSettings*> topics;
+  if (stage.is_literal()) {
+    for (const Literals& rows : literals) {
+      topics.push_back(&streams[rows.stream].topics.front());
+      topics.push_back(&streams[rows.stream].dead_letters.topic);
+    }
+  }
   for (const Stage::Reader& reader : stage.readers) {
     for (const std::size_t index : reader.queries) {
       const Query& query = queries[index];
       if (const auto* sink = std::get_if<ToStream>(&query.target))
-        topics.push_back(&streams[sink->stream].topic);
+        topics.push_back(&streams[sink->stream].topics.front());
       topics.push_back(&query.dead_letters.topic);
     }
     topics.push_back(&streams[reader.stream].dead_letters.topic);

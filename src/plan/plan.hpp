@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +11,7 @@
 
 #include "base/script.hpp"
 #include "expr/labelled.hpp"
+#include "formats/common/window_key.hpp"
 #include "formats/serde/serde.hpp"
 #include "jsonschema/schema.hpp"
 
@@ -22,6 +23,7 @@ struct TopicSettings {
   Span span;  ///< Where the script names it.
   std::optional<int> partitions;
   std::optional<int> replicas;
+  std::optional<std::int64_t> retention_millis;
 };
 
 struct DeadLetters {
@@ -30,28 +32,72 @@ struct DeadLetters {
   Form form = Form::json;
 };
 
-/// Columns that every stream has, after its key and value columns, in this order.
-enum class Pseudo : std::uint8_t { rowtime, rowpartition, rowoffset, rowvalue };
-inline constexpr std::array<std::string_view, 4> pseudo_names = {"ROWTIME", "ROWPARTITION", "ROWOFFSET",
-                                                                 "ROWVALUE"};
-
 struct Check {
   std::string name;  ///< Empty if the constraint has none.
   expr::Labelled condition;
-  std::vector<std::size_t> columns;  ///< Those that it reads, to show their values when it fails.
+  /// What it reads, to show the values when it fails.
+  struct Input {
+    expr::Labelled read;
+    std::optional<std::size_t> position;  ///< Of a key or value column.
+  };
+  std::vector<Input> inputs;
+};
+
+/// A column that is read from the record's headers: one of them, or without a name all.
+struct HeaderColumn {
+  Field field;
+  std::optional<std::string> name;
+};
+
+/// Which of a topic's records belong to a stream.
+struct EventTypes {
+  enum class By : std::uint8_t { schema, field, header };
+
+  std::vector<std::string> names;
+  By by = By::schema;
+  /// The header's name, or the field's, as the script gives it.
+  std::string locator;
+  /// By field: the names that lead to it, from the value down.
+  std::vector<std::string> path;
+  bool ignores_unknown = false;
+};
+
+/// How queries write to a stream. Their rows have its key columns, its value columns, and then
+/// the topic column and the headers column if there are such.
+struct Writing {
+  /// The stream's own layouts, with the names and the schemas to write.
+  formats::Layout key;
+  formats::Layout value;
+  std::optional<Field> topic_column;
+  std::optional<Field> headers_column;
+  bool lineage = false;
 };
 
 /// A topic seen as rows: declared, or the result of a query.
 struct Stream {
   std::string name;
   Span span;
-  TopicSettings topic;
+  /// One, unless it is only read.
+  std::vector<TopicSettings> topics;
   formats::Layout key;
   formats::Layout value;
+  std::vector<HeaderColumn> headers;
+  std::optional<formats::Windowing> window;
+  /// Epoch milliseconds, from the key and value columns. Null if it is the record's timestamp.
+  std::shared_ptr<const expr::Labelled> event_time;
+  std::optional<EventTypes> event_types;
+  Writing writing;
 
+  bool is_result = false;
+  /// CREATE SOURCE STREAM.
+  bool is_read_only = false;
+  /// A later statement dropped or replaced it, so its name no longer stands for it.
+  bool is_dropped = false;
+
+  /// What JSON values are validated against.
   std::optional<jsonschema::Schema> schema;
   std::string schema_name;
-  /// The value columns come from the schema. The schema alone then decides what is valid, so a
+  /// The value columns come from that schema. The schema alone then decides what is valid, so a
   /// column that nothing reads is not decoded.
   bool inferred = false;
   /// Key columns that the schema does not name. A row has them as fields, but its value does not.
@@ -60,18 +106,11 @@ struct Stream {
   std::vector<Check> checks;
   DeadLetters dead_letters;
 
-  /// For each key and value column of a source, its name as the script or schema spells it. That is
-  /// the best guess at how the data does, so dead letters use it.
-  std::vector<std::string> spellings;
   /// For each key and value column, whether a query or a rule reads it.
   std::vector<bool> used;
 
-  /// Key and value columns. The pseudo-columns follow them in a row.
+  /// Key and value columns: those that a row holds.
   [[nodiscard]] std::size_t column_count() const { return key.columns.size() + value.columns.size(); }
-  [[nodiscard]] std::size_t position_of(Pseudo pseudo) const {
-    return column_count() + static_cast<std::size_t>(pseudo);
-  }
-  /// A key column, value column or pseudo-column.
   [[nodiscard]] const Field& column(std::size_t position) const;
   [[nodiscard]] bool has_rules() const { return schema || !not_null.empty() || !checks.empty(); }
 };
@@ -80,19 +119,33 @@ struct Filter {
   expr::Labelled condition;
 };
 
-struct Project {
-  std::vector<expr::Labelled> columns;
-  /// How many columns a record with a null value keeps. Absent if such a record is an ordinary row.
-  std::optional<std::size_t> key_count;
+/// Makes a row for each position in the arrays: its first `width` columns, then an element of each.
+struct Split {
+  std::size_t width = 0;
+  std::vector<expr::Labelled> arrays;
 };
 
-using Operation = std::variant<Filter, Project>;
+struct Project {
+  std::vector<expr::Labelled> columns;
+  /// The columns that are still computed for a record with a null value. Absent if such a record is
+  /// an ordinary row.
+  std::optional<std::vector<std::size_t>> kept_by_null_value;
+  /// The key is a new one, so it is there even if the record had none.
+  bool rekeys = false;
+};
 
-/// Rows, key columns first, go to a stream's topic.
+using Operation = std::variant<Filter, Split, Project>;
+/// Shared, because each query that reads a view has the view's operations.
+using Chain = std::vector<std::shared_ptr<const Operation>>;
+
+/// Rows go to a stream's topic, as Stream::writing says.
 struct ToStream {
   std::size_t stream = 0;
   /// ROWVALUE was selected alone from a stream with no key column: the record's key stays as it is.
   bool keeps_key_bytes = false;
+  /// The query is the one that defines the stream, so it stamps records with the stream's event time.
+  bool defines_it = false;
+  bool lineage = false;
 };
 
 /// Which rows the console shows.
@@ -104,17 +157,35 @@ struct Sampling {
 struct ToConsole {
   formats::Layout layout;
   Sampling sampling;
+  Span statement;
 };
 
+/// A statement's work on one stream. With UNION ALL, a statement may be several of these.
 struct Query {
   std::string name;
   std::size_t source = 0;  ///< Into Plan::streams.
-  std::vector<Operation> operations;
+  /// Each row goes through all of them, in order.
+  std::vector<Chain> chains;
   std::variant<ToStream, ToConsole> target;
   DeadLetters dead_letters;
   /// ON_ERROR='DEAD_LETTER'.
   bool rejects_failures = false;
 };
+
+/// The rows of INSERT ... VALUES statements that follow one another into one stream.
+struct Literals {
+  struct Tuple {
+    /// Reads no column.
+    Project values;
+    std::optional<expr::Labelled> rowtime;
+    std::string text;
+  };
+  std::size_t stream = 0;
+  std::vector<Tuple> rows;
+};
+
+/// The topic of the stage that writes literal rows. No real topic can have this name.
+inline constexpr std::string_view literals_topic = "INSERT VALUES";
 
 struct Print {
   TopicSettings topic;
@@ -130,17 +201,26 @@ struct Stage {
   std::string topic;
   std::vector<std::size_t> prints;
   std::vector<Reader> readers;
+
+  [[nodiscard]] bool is_literal() const { return topic == literals_topic; }
 };
 
 struct Plan {
   std::vector<Stream> streams;
   std::vector<Query> queries;
   std::vector<Print> prints;
+  std::vector<Literals> literals;
   /// A stage comes after those that write to its topic.
   std::vector<Stage> stages;
   std::vector<Warning> warnings;
   std::vector<std::filesystem::path> files;
+  /// Null if there is no registry.
+  std::shared_ptr<formats::SchemaStore> schemas;
+  std::optional<std::string> offset_reset;
 
+  /// The first stream of a stage that has event types, or null. It has the stage's dead letters for
+  /// records that no stream claims.
+  [[nodiscard]] const Stream* first_typed_stream(const Stage& stage) const;
   /// The topics that a stage may write to, sinks and dead letters alike, with repeats.
   [[nodiscard]] std::vector<const TopicSettings*> topics_written_by(const Stage& stage) const;
 };

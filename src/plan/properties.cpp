@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "base/text.hpp"
 #include "types/number_text.hpp"
@@ -13,56 +14,105 @@
 namespace weir::plan {
 namespace {
 
-using namespace std::string_view_literals;
+/// The kinds of statement that take a property, as bits in the order of Properties::Of.
+constexpr unsigned sources = 1;
+constexpr unsigned queries = 2;
+constexpr unsigned inserts = 4;
+constexpr unsigned streams = sources | queries;
 
-constexpr std::array of_both = {
-    "KAFKA_TOPIC"sv,       "PARTITIONS"sv,   "REPLICAS"sv,          "FORMAT"sv,
-    "KEY_FORMAT"sv,        "VALUE_FORMAT"sv, "WRAP_SINGLE_VALUE"sv, "DEAD_LETTER_TOPIC"sv,
-    "DEAD_LETTER_FORMAT"sv};
-constexpr std::array of_sources = {"VALUE_SCHEMA_FILE"sv, "VALUE_SCHEMA"sv, "SCHEMA_REFS"sv,
-                                   "ASSERT_FORMATS"sv};
-constexpr std::array of_queries = {"ON_ERROR"sv};
+struct Known {
+  std::string_view name;
+  unsigned of;
+};
 
-/// ksqlDB's, so that a script written for it is not told that it has a typing mistake.
-constexpr std::array unsupported = {"TIMESTAMP"sv,
-                                    "TIMESTAMP_FORMAT"sv,
-                                    "WINDOW_TYPE"sv,
-                                    "WINDOW_SIZE"sv,
-                                    "RETENTION_MS"sv,
-                                    "KEY_DELIMITER"sv,
-                                    "VALUE_DELIMITER"sv,
-                                    "KEY_SCHEMA_ID"sv,
-                                    "VALUE_SCHEMA_ID"sv,
-                                    "KEY_SCHEMA_FULL_NAME"sv,
-                                    "VALUE_SCHEMA_FULL_NAME"sv,
-                                    "VALUE_AVRO_SCHEMA_FULL_NAME"sv};
+constexpr auto all_known = std::to_array<Known>({
+    {"KAFKA_TOPIC", streams},
+    {"PARTITIONS", streams},
+    {"REPLICAS", streams},
+    {"RETENTION_MS", streams},
+    {"FORMAT", streams},
+    {"KEY_FORMAT", streams},
+    {"VALUE_FORMAT", streams},
+    {"WRAP_SINGLE_VALUE", streams},
+    {"KEY_DELIMITER", streams},
+    {"VALUE_DELIMITER", streams},
+    {"KEY_PROTOBUF_NULLABLE_REPRESENTATION", streams},
+    {"VALUE_PROTOBUF_NULLABLE_REPRESENTATION", streams},
+    {"THRIFT_PROTOCOL", streams},
+    {"KEY_SCHEMA_ID", streams},
+    {"VALUE_SCHEMA_ID", streams},
+    {"KEY_SCHEMA_FILE", streams},
+    {"VALUE_SCHEMA_FILE", streams},
+    {"VALUE_SCHEMA", streams},
+    {"KEY_SCHEMA_FULL_NAME", streams},
+    {"VALUE_SCHEMA_FULL_NAME", streams},
+    {"VALUE_AVRO_SCHEMA_FULL_NAME", streams},
+    {"KEY_SUBJECT_STRATEGY", streams},
+    {"VALUE_SUBJECT_STRATEGY", streams},
+    {"TIMESTAMP", streams},
+    {"TIMESTAMP_FORMAT", streams},
+    {"TOPIC_COLUMN", streams},
+    {"HEADERS_COLUMN", streams},
+    {"LINEAGE", streams | inserts},
+    {"DEAD_LETTER_TOPIC", streams | inserts},
+    {"DEAD_LETTER_FORMAT", streams | inserts},
+    {"SCHEMA_REFS", sources},
+    {"ASSERT_FORMATS", sources},
+    {"VALIDATE", sources},
+    {"WINDOW_TYPE", sources},
+    {"WINDOW_SIZE", sources},
+    {"EVENT_TYPE", sources},
+    {"EVENT_TYPE_FIELD", sources},
+    {"EVENT_TYPE_HEADER", sources},
+    {"UNKNOWN_TYPES", sources},
+    {"ON_ERROR", queries | inserts},
+    {"QUERY_ID", inserts},
+});
 
 void require_known(const sql::Name& name, Properties::Of kind) {
-  using Names = std::span<const std::string_view>;
-  const bool is_source = kind == Properties::Of::source;
-  std::vector<std::string> known(of_both.begin(), of_both.end());
-  for (const std::string_view own : is_source ? Names(of_sources) : Names(of_queries))
-    known.emplace_back(own);
-
+  const unsigned bit = 1U << static_cast<unsigned>(kind);
   const std::string upper = to_upper(name.text);
-  if (std::ranges::contains(known, upper)) return;
-  if (std::ranges::contains(is_source ? Names(of_queries) : Names(of_sources), upper)) {
-    throw ScriptError(name.span,
-                      fmt::format("{} does not apply to {}", upper, is_source ? "a source" : "a query"),
-                      is_source ? "move it to the CREATE STREAM ... AS SELECT that reads this stream"
-                                : "move it to the CREATE STREAM that declares the source");
+  const auto* found = std::ranges::find(all_known, upper, &Known::name);
+  if (found == all_known.end()) {
+    std::vector<std::string> names;
+    for (const Known& known : all_known) {
+      if ((known.of & bit) != 0) names.emplace_back(known.name);
+    }
+    const std::string nearest = suggest(upper, names);
+    throw ScriptError(
+        name.span, "unknown property " + quote(name.text),
+        nearest.empty() ? fmt::format("this statement takes {}", fmt::join(names, ", ")) : nearest);
   }
-  const std::string list = fmt::format("this statement takes {}", fmt::join(known, ", "));
-  if (std::ranges::contains(unsupported, upper))
-    throw ScriptError(name.span, upper + " is not supported yet", list);
-  const std::string nearest = suggest(upper, known);
-  throw ScriptError(name.span, "unknown property " + quote(name.text), nearest.empty() ? list : nearest);
+  if ((found->of & bit) != 0) return;
+
+  constexpr std::array<std::string_view, 3> kinds = {"a source", "a query", "INSERT INTO"};
+  std::string hint = "move it to the CREATE STREAM that declares the source";
+  if ((found->of & streams) == streams) hint = "move it to the CREATE STREAM of the stream that is written";
+  if ((found->of & streams) == queries)
+    hint = "move it to the CREATE STREAM ... AS SELECT that reads this stream";
+  if (found->of == inserts) hint = "this query is named after its stream";
+  throw ScriptError(
+      name.span, fmt::format("{} does not apply to {}", upper, kinds[static_cast<std::size_t>(kind)]), hint);
+}
+
+std::optional<std::int64_t> parse_duration(std::string_view text) {
+  constexpr auto units = std::to_array<std::pair<std::string_view, std::int64_t>>(
+      {{"MILLISECOND", 1}, {"SECOND", 1000}, {"MINUTE", 60'000}, {"HOUR", 3'600'000}, {"DAY", 86'400'000}});
+  const std::size_t space = std::min(text.find(' '), text.size());
+  const std::optional<std::int64_t> count = parse_integer(text.substr(0, space));
+  std::string unit = to_upper(trim(text.substr(space)));
+  if (unit.ends_with('S')) unit.pop_back();
+  for (const auto& [name, millis] : units) {
+    std::int64_t total = 0;
+    if (name == unit && count && *count > 0 && !__builtin_mul_overflow(*count, millis, &total)) return total;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-Properties::Properties(const sql::CreateStream& statement, Of kind)
-    : properties_(statement.properties), statement_(statement.name.span) {
+Properties::Properties(std::span<const sql::Property> properties, Span statement, Of kind)
+    : properties_(properties), statement_(statement) {
   for (const sql::Property& property : properties_) {
     require_known(property.name, kind);
     if (find(property.name.text) != &property.value) {
@@ -101,6 +151,47 @@ std::optional<bool> Properties::flag(std::string_view name) const {
                       fmt::format("write {}=true", name));
   }
   return word == "TRUE";
+}
+
+std::vector<std::string> Properties::list(std::string_view name) const {
+  std::vector<std::string> parts;
+  const std::optional<std::string> given = text(name);
+  if (!given) return parts;
+  for (std::size_t start = 0; start <= given->size();) {
+    const std::size_t end = std::min(given->find(',', start), given->size());
+    parts.emplace_back(trim(std::string_view(*given).substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::optional<std::string> Properties::column(std::string_view name) const {
+  const std::optional<std::string> given = text(name);
+  if (!given) return std::nullopt;
+  const bool is_quoted = given->size() > 2 && given->front() == given->back() &&
+                         (given->front() == '`' || given->front() == '"');
+  return is_quoted ? given->substr(1, given->size() - 2) : to_upper(*given);
+}
+
+std::optional<std::int64_t> Properties::duration(std::string_view name) const {
+  const std::optional<std::string> given = text(name);
+  if (!given) return std::nullopt;
+  if (const std::optional<std::int64_t> millis = parse_duration(trim(*given))) return millis;
+  throw ScriptError(span(name), fmt::format("{} cannot be {}", name, quote(*given)),
+                    "write a number and MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS");
+}
+
+std::optional<std::int64_t> Properties::retention(std::string_view name) const {
+  const sql::Expr* value = find(name);
+  if (value == nullptr) return std::nullopt;
+  const std::optional<std::int64_t> millis = parse_integer(value->text);
+  if (millis && *millis >= -1) return millis;
+  throw ScriptError(value->span, fmt::format("{} takes a whole number of milliseconds", name),
+                    "-1 keeps records for ever");
+}
+
+void Properties::refuse(std::string_view name, std::string_view needs, std::string hint) const {
+  if (has(name)) throw ScriptError(span(name), fmt::format("{} needs {}", name, needs), std::move(hint));
 }
 
 std::optional<int> Properties::count(std::string_view name) const {

@@ -12,12 +12,26 @@ struct Selected {
   Field field;
   expr::Labelled expression;
   Span span;
-  /// The source column's position, if this is that column and nothing more.
-  std::optional<std::size_t> copies;
+  /// Which part of the key this is: of PARTITION BY if there is one, else of the source's.
+  std::optional<std::size_t> key;
+  /// It can be computed for a record with a null value.
+  bool reads_only_keys = false;
+  /// It is ROWVALUE and nothing more.
+  bool is_untouched_value = false;
+  /// A star chose its name, so it may be a reserved one, as after PARTITION BY ROWTIME.
+  bool is_from_star = false;
 };
 
-/// Expands stars, compiles the items and names those without an alias as ksqlDB does.
-/// Throws ScriptError.
-std::vector<Selected> bind_select_list(const sql::Select& select, Scope& scope);
+struct SelectList {
+  std::vector<Selected> columns;
+  /// How the script would write each part of the key.
+  std::vector<std::string> key_parts;
+  /// PARTITION BY asks for another key than the source's.
+  bool rekeys = false;
+};
+
+/// Expands stars, compiles the items, finds the key among them and names those without an alias as
+/// ksqlDB does. Throws ScriptError.
+SelectList bind_select_list(const sql::Select& select, Scope& scope);
 
 }  // namespace weir::plan

@@ -17,20 +17,25 @@ class Grouping {
  public:
   explicit Grouping(Plan& plan) {
     std::vector<std::vector<std::size_t>> queries_of(plan.streams.size());
-    std::set<std::size_t> results;
+    std::set<std::size_t> written;
     for (std::size_t query = 0; query < plan.queries.size(); ++query) {
       queries_of[plan.queries[query].source].push_back(query);
-      if (const auto* sink = std::get_if<ToStream>(&plan.queries[query].target)) results.insert(sink->stream);
+      if (const auto* sink = std::get_if<ToStream>(&plan.queries[query].target)) written.insert(sink->stream);
     }
+    for (const Literals& literals : plan.literals) written.insert(literals.stream);
+    if (!plan.literals.empty()) stage_of(std::string(literals_topic));
     std::set<std::string> printed;
     for (const Print& print : plan.prints) printed.insert(print.topic.name);
 
     for (std::size_t index = 0; index < plan.streams.size(); ++index) {
       const Stream& stream = plan.streams[index];
-      if (!queries_of[index].empty() || stream.has_rules()) {
-        stage_of(stream.topic.name)
-            .readers.push_back({.stream = index, .queries = std::move(queries_of[index])});
-      } else if (!results.contains(index) && !printed.contains(stream.topic.name)) {
+      // A stream of an event type claims its records, whether or not a query wants them.
+      const bool stands_alone = stream.has_rules() || (stream.event_types && !written.contains(index));
+      if (!queries_of[index].empty() || (stands_alone && !stream.is_dropped)) {
+        for (const TopicSettings& topic : stream.topics)
+          stage_of(topic.name).readers.push_back({.stream = index, .queries = queries_of[index]});
+      } else if (!stream.is_dropped && !written.contains(index) &&
+                 !printed.contains(stream.topics.front().name)) {
         plan.warnings.push_back({.span = stream.span,
                                  .message = "nothing reads " + spell_name(stream.name),
                                  .hint = "select from it, or remove it"});
@@ -65,6 +70,10 @@ struct Feed {
   const TopicSettings* topic;
 };
 
+Span place_of(const Plan& plan, const Stage& stage) {
+  return stage.readers.empty() ? Span() : plan.streams[stage.readers.front().stream].topics.front().span;
+}
+
 /// Every stage that still waits is fed by another that waits, so walking upstream ends in a loop.
 ScriptError loop_error(const Plan& plan, const Grouping& grouping,
                        const std::vector<std::vector<Feed>>& feeds,
@@ -78,7 +87,7 @@ ScriptError loop_error(const Plan& plan, const Grouping& grouping,
   const TopicSettings& topic = *upstream().topic;
   const bool is_default = topic.span.end == 0;
   return {
-      is_default ? plan.streams[grouping.stages()[stage].readers.front().stream].topic.span : topic.span,
+      is_default ? place_of(plan, grouping.stages()[stage]) : topic.span,
       fmt::format("the topic {} would feed itself, and records would go round for ever", quote(topic.name)),
       is_default ? "it takes this script's dead letters: give this stream a DEAD_LETTER_TOPIC of its own"
                  : "write to a topic that is not upstream of this statement"};

@@ -3,60 +3,82 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "base/text.hpp"
+#include "plan/format_settings.hpp"
+#include "plan/scope.hpp"
 #include "plan/topic_names.hpp"
+#include "plan/writing.hpp"
 
 namespace weir::plan {
 namespace {
 
-using namespace std::string_view_literals;
-using formats::Format;
+using sql::ExprKind;
 
-constexpr std::array unsupported_formats = {"AVRO"sv, "DELIMITED"sv, "JSON_SR"sv,
-                                            "NONE"sv, "PROTOBUF"sv,  "PROTOBUF_NOSR"sv};
-
-/// `own` is KEY_FORMAT or VALUE_FORMAT; FORMAT stands for both.
-void apply_format(const Properties& properties, std::string_view own, formats::Layout& layout) {
-  if (properties.has(own) && properties.has("FORMAT")) {
-    throw ScriptError(properties.span(own), fmt::format("both FORMAT and {} are given", own),
-                      "FORMAT sets the key's and the value's: use it alone, or KEY_FORMAT and VALUE_FORMAT");
+/// The expression that gives epoch milliseconds from the TIMESTAMP column.
+sql::Expr time_of(const sql::Expr& column, const Type& type, const Properties& properties) {
+  if (!type.is(TypeKind::string)) {
+    properties.refuse("TIMESTAMP_FORMAT", "a STRING column", "remove it: this column is " + type.to_string());
+    if (type.is(TypeKind::bigint) || type.is(TypeKind::timestamp)) return column;
+    throw ScriptError(column.span,
+                      fmt::format("the TIMESTAMP column {} is {}", spell_name(column.text), type.to_string()),
+                      "it must be a BIGINT of milliseconds, a TIMESTAMP or a STRING");
   }
-  const std::string_view property = properties.has(own) ? own : "FORMAT";
-  if (const std::string name = to_upper(properties.text(property).value_or(""));
-      std::ranges::contains(unsupported_formats, name)) {
-    throw ScriptError(properties.span(property), fmt::format("the {} format is not supported yet", name),
-                      "the formats are JSON and KAFKA");
-  }
-  if (const std::optional<std::string> name = properties.choice(property, formats::format_names())) {
-    layout.format = *formats::find_format(*name);
-  }
-  if (const std::optional<std::string> objection =
-          formats::find_unsupported(layout, formats::Direction::read)) {
-    throw ScriptError(
-        properties.span(property), *objection,
-        layout.format == Format::kafka ? fmt::format("set {}='JSON'", own) : "make the map's keys STRING");
-  }
+  const std::optional<std::string> format = properties.text("TIMESTAMP_FORMAT");
+  if (!format)
+    return {
+        .kind = ExprKind::cast, .span = column.span, .type = Type(TypeKind::timestamp), .operands = {column}};
+  const sql::Expr pattern{
+      .kind = ExprKind::string_literal, .span = properties.span("TIMESTAMP_FORMAT"), .text = *format};
+  return {.kind = ExprKind::call,
+          .span = column.span,
+          .text = "STRINGTOTIMESTAMP",
+          .operands = {column, pattern}};
 }
 
-void apply_wrapping(const Properties& properties, formats::Layout& value) {
-  const std::optional<bool> wrap = properties.flag("WRAP_SINGLE_VALUE");
-  value.wrapped = wrap.value_or(value.format != Format::kafka);
-  if (!wrap) return;
-  const Span span = properties.span("WRAP_SINGLE_VALUE");
-  if (value.columns.size() != 1) {
-    throw ScriptError(span,
-                      fmt::format("WRAP_SINGLE_VALUE is for one value column, not {}", value.columns.size()),
-                      "remove the property");
+void apply_event_time(const Properties& properties, const Catalog& catalog, Stream& stream) {
+  const std::optional<std::string> name = properties.column("TIMESTAMP");
+  if (!name) {
+    properties.refuse("TIMESTAMP_FORMAT", "a TIMESTAMP column", "add TIMESTAMP='column'");
+    return;
   }
-  if (*wrap && value.format == Format::kafka) {
-    throw ScriptError(span, "the KAFKA format cannot wrap a value", "remove the property");
-  }
+  const Relation relation = Relation::of(stream, 0);
+  Scope scope(catalog, relation, stream.name, &stream.used);
+  const sql::Expr column{.kind = ExprKind::column, .span = properties.span("TIMESTAMP"), .text = *name};
+  const std::size_t position = scope.resolve(column);
+  if (position >= stream.column_count() && *name != "ROWTIME")
+    throw ScriptError(column.span, "TIMESTAMP takes a key or value column",
+                      "remove it to use the record's own time");
+  expr::Labelled time = scope.compile(time_of(column, scope.column(position).type, properties));
+  time.label = printable(spell_name(*name));
+  stream.event_time = std::make_shared<const expr::Labelled>(std::move(time));
 }
 
-bool has_map(const Type& type) {
-  return type.is(TypeKind::map) || std::ranges::any_of(type.fields(), has_map, &Field::type);
+}  // namespace
+
+void apply_topics(const Properties& properties, const Settings& settings, Stream& stream) {
+  std::vector<std::string> names = properties.list("KAFKA_TOPIC");
+  const Span span = properties.span("KAFKA_TOPIC");
+  if (names.empty() && !stream.is_result) {
+    throw ScriptError(stream.span, spell_name(stream.name) + " has no KAFKA_TOPIC",
+                      "add WITH (KAFKA_TOPIC='...', VALUE_FORMAT='JSON')");
+  }
+  if (names.empty()) names.push_back(settings.topic_prefix + stream.name);
+  if (names.size() > 1 && stream.is_result)
+    throw ScriptError(span, "a query writes to one topic",
+                      "TOPIC_COLUMN sends each record to a topic of its own");
+
+  for (const std::string& name : names) {
+    if (std::ranges::contains(stream.topics, name, &TopicSettings::name))
+      throw ScriptError(span, fmt::format("the topic {} is listed twice", quote(name)), "remove one of them");
+    TopicSettings& topic = stream.topics.emplace_back(topic_named(name, span));
+    topic.partitions = properties.count("PARTITIONS");
+    topic.replicas = properties.count("REPLICAS");
+    topic.retention_millis = properties.retention("RETENTION_MS");
+    if (stream.is_result && !topic.partitions) topic.partitions = settings.partitions;
+    if (stream.is_result && !topic.replicas) topic.replicas = settings.replicas;
+  }
 }
 
 void apply_dead_letters(const Properties& properties, DeadLetters& dead_letters) {
@@ -68,33 +90,12 @@ void apply_dead_letters(const Properties& properties, DeadLetters& dead_letters)
   }
 }
 
-}  // namespace
-
-void apply_settings(const Properties& properties, Stream& stream) {
-  stream.topic =
-      topic_named(properties.text("KAFKA_TOPIC").value_or(stream.name), properties.span("KAFKA_TOPIC"));
-  stream.topic.partitions = properties.count("PARTITIONS");
-  stream.topic.replicas = properties.count("REPLICAS");
-
-  if (const auto column = std::ranges::find_if(stream.key.columns, has_map, &Field::type);
-      column != stream.key.columns.end()) {
-    throw ScriptError(stream.span, fmt::format("the key column {} holds a MAP", spell_name(column->name)),
-                      "equal maps need not have equal bytes, so they cannot be keys");
-  }
-  apply_format(properties, "KEY_FORMAT", stream.key);
-  apply_format(properties, "VALUE_FORMAT", stream.value);
-  stream.key.wrapped = stream.key.columns.size() > 1;
-  apply_wrapping(properties, stream.value);
+void finish_stream(const Properties& properties, Catalog& catalog, Stream& stream) {
+  finish_formats(properties, catalog.settings(), stream);
+  prepare_writing(catalog.settings().preserves_case, stream);
   apply_dead_letters(properties, stream.dead_letters);
   stream.used.assign(stream.column_count(), false);
-}
-
-void require_unreserved(const std::string& column, Span span) {
-  // ROWVALUE is not among them: ksqlDB has no such name, so its scripts may use it.
-  constexpr std::array reserved = {"ROWTIME"sv, "ROWPARTITION"sv, "ROWOFFSET"sv, "WINDOWSTART"sv,
-                                   "WINDOWEND"sv};
-  if (!std::ranges::contains(reserved, column)) return;
-  throw ScriptError(span, column + " is a reserved column name", "give the column another name");
+  apply_event_time(properties, catalog, stream);
 }
 
 }  // namespace weir::plan

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "plan/plan.hpp"
+#include "plan/catalog.hpp"
 #include "plan/properties.hpp"
 
+/// What the WITH clause says of any stream, declared or a result. All throw ScriptError.
 namespace weir::plan {
 
-/// Finishes a stream whose name and columns are known: sets its topic, formats and dead letters
-/// from the WITH clause, and checks that they fit the columns. What the clause leaves out stays as
-/// it is. Throws ScriptError.
-void apply_settings(const Properties& properties, Stream& stream);
+void apply_topics(const Properties& properties, const Settings& settings, Stream& stream);
 
-/// Throws ScriptError if a stream may not have a column of this name.
-void require_unreserved(const std::string& column, Span span);
+/// What the clause leaves out stays as it is.
+void apply_dead_letters(const Properties& properties, DeadLetters& dead_letters);
+
+/// The last step, once a stream's topics, formats and columns are known.
+void finish_stream(const Properties& properties, Catalog& catalog, Stream& stream);
 
 }  // namespace weir::plan

@@ -32,6 +32,25 @@ std::string begin_letter(const Rejection& rejection, std::string_view error) {
   return out;
 }
 
+/// What a replay needs to read a row of a CSV or Avro file again.
+void append_form(std::string& out, const RowForm& form) {
+  out += R"(,"row_form":{)";
+  if (form.kind == RowForm::Kind::avro) {
+    append_member(out, "kind", "avro");
+    append_member(out, "schema", form.schema);
+    out.back() = '}';
+    return;
+  }
+  append_member(out, "kind", "csv");
+  append_member(out, "delimiter", {&form.delimiter, 1});
+  out += R"("header":[)";
+  for (const std::string& name : form.header) {
+    if (&name != &form.header.front()) out += ',';
+    append_name(out, name);
+  }
+  out += "]}";
+}
+
 /// The last resort, for a record too large to carry: it says where the record is.
 std::string reference_json(const Rejection& rejection) {
   constexpr std::size_t error_characters = 200;
@@ -56,6 +75,11 @@ std::span<const Header> connect_headers(const Rejection& rejection, Arena& arena
   return headers;
 }
 
+/// Whether the value makes sense alone on a line of a file. A row of an Avro file needs its schema.
+bool is_line(const Record& record) {
+  return record.value && (record.form == nullptr || record.form->kind == RowForm::Kind::csv);
+}
+
 std::string_view place_as_key(const Record& record, Arena& arena) {
   return arena.copy(fmt::format("{}/{}/{}", record.topic, record.partition, record.offset));
 }
@@ -77,6 +101,7 @@ std::string dead_letter_json(const Rejection& rejection) {
     append_member(out, "file", record.file);
     out += "\"line\":";
     json::append_integer(out, record.line);
+    if (record.form != nullptr) append_form(out, *record.form);
     // Either its bytes were too many to keep, or they are a broken line of a record file.
     if (!record.value || !record.is_row) out += not_replayable;
   }
@@ -96,7 +121,7 @@ void DeadLetterWriter::write(const Rejection& rejection, Output& out) const {
   letter.source_partition = record.partition;
   if (accepts_timestamp(destination_.wiring.rules, record.timestamp)) letter.timestamp = record.timestamp;
   if (destination_.wiring.writes_rows)
-    letter.row = form_ == Form::original ? record.value.value_or(json) : json;
+    letter.row = form_ == Form::original && is_line(record) ? *record.value : json;
   if (destination_.wiring.writes_records) fill_record(rejection, json, letter, out.arena);
 }
 

@@ -14,7 +14,6 @@ class Journal {
   struct Mark {
     std::size_t records = 0;
     std::size_t console = 0;
-    bool operator==(const Mark&) const = default;
   };
 
   /// Counts can be taken back only if `keeps_counts`.

@@ -20,7 +20,7 @@ bool LocalTasks::reject(TopicId topic, const Record& record, const Fault& fault,
 
 bool LocalTasks::finish(TopicId topic, std::size_t first, Output& out) {
   // A task counts only records of an input topic, but a file may feed any.
-  if (!pipeline_.topology().topics[topic].is_input()) ++out.tally.records;
+  if (pipeline_.topology().topics[topic].is_written()) ++out.tally.records;
   return feed_downstream(first, out);
 }
 
@@ -40,7 +40,7 @@ bool LocalTasks::feed_downstream(std::size_t first, Output& out) {
   for (std::size_t i = first; i < out.records.size(); ++i) {
     const OutputRecord& written = out.records[i];
     const Topic& topic = pipeline_.topology().topics[written.topic];
-    if (!topic.is_read) continue;
+    if (!topic.is_read || !written.routed_to.empty()) continue;
     Partition& reader = partition({written.topic, written.source_partition});
     const Record record{.topic = topic.name,
                         .partition = written.source_partition,

@@ -1,16 +1,27 @@
 #include "runtime/sinks.hpp"
 
-#include <algorithm>
-#include <functional>
-#include <vector>
+#include <fmt/format.h>
 
+#include <expected>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "base/topic_name.hpp"
+#include "runtime/destination.hpp"
+#include "runtime/row_writer.hpp"
+#include "runtime/sink_headers.hpp"
+#include "runtime/stream_reader.hpp"
 #include "runtime/topic_rules.hpp"
 
 namespace weir::runtime {
 namespace {
 
 using formats::Encoder;
-using formats::Layout;
+using operators::Context;
 
 bool lies_within(std::string_view part, const Bytes& whole) {
   const std::less_equal<> not_after;
@@ -23,98 +34,158 @@ Bytes kept(const Bytes& bytes, const Record& origin, Arena& arena) {
   return arena.copy(*bytes);
 }
 
-/// Encodes whole rows for a row file.
-class RowWriter {
- public:
-  explicit RowWriter(const plan::Stream& stream) : key_count_(stream.key.columns.size()) {
-    const Layout layout = formats::row_layout(stream.key, stream.value);
-    encoder_ = make_encoder(layout);
-    null_row_ = layout.is_raw() ? "" : "null";
-    if (key_count_ == 0) return;
-    Layout deletion{.columns = stream.key.columns};
-    deletion.columns.push_back({.name = std::string(deleted_field), .type = Type(TypeKind::boolean)});
-    deletion_encoder_ = make_encoder(deletion);
-    deletion_.assign(key_count_ + 1, Value::of_boolean(true));
-  }
+/// A split can repeat a large column in every child.
+Verdict count_written(std::size_t bytes, Context& context) {
+  ++context.counts().written;
+  context.counts().written_bytes += bytes;
+  if (context.counts().written_bytes <= limits::output_bytes_per_record) return std::nullopt;
+  return Fault{.stage = FaultStage::encode,
+               .message = fmt::format("the rows of this record take more than the limit of {}",
+                                      describe_bytes(limits::output_bytes_per_record))};
+}
 
-  /// `out` is never null.
-  Verdict encode(const Row& row, Bytes& out) {
-    if (row.null_value && key_count_ > 0) {
-      std::ranges::copy(row.columns.first(key_count_), deletion_.begin());
-      return deletion_encoder_->encode(deletion_, out);
-    }
-    Verdict fault = row.null_value ? std::nullopt : encoder_->encode(row.columns, out);
-    if (!out) out = null_row_;
-    return fault;
-  }
-
- private:
-  std::size_t key_count_;
-  std::string_view null_row_;
-  std::unique_ptr<Encoder> encoder_;
-  std::unique_ptr<Encoder> deletion_encoder_;
-  std::vector<Value> deletion_;
+/// A topic that a sink writes to. Each has its own encoders, because a subject is named after it.
+struct Route {
+  std::string name;
+  TopicRules rules;
+  std::unique_ptr<Encoder> key_encoder;
+  std::unique_ptr<Encoder> value_encoder;
 };
 
 class TopicSink final : public operators::Operator {
  public:
-  TopicSink(const plan::Stream& stream, bool keeps_key_bytes, const Destination& destination, Outlet& outlet)
-      : destination_(destination),
+  TopicSink(const plan::ToStream& sink, Outlet& outlet)
+      : sink_(sink),
+        stream_(outlet.plan.streams[sink.stream]),
+        destination_(outlet.topology, outlet.wiring, stream_.topics.front().name),
         outlet_(outlet),
-        keeps_key_bytes_(keeps_key_bytes),
-        key_count_(stream.key.columns.size()),
-        key_encoder_(key_count_ == 0 ? nullptr : make_encoder(stream.key)),
-        value_encoder_(make_encoder(stream.value)),
-        rows_(stream) {}
+        own_route_(make_route(destination_.name, destination_.wiring.rules)),
+        headers_(stream_, sink) {
+    if (destination_.wiring.writes_rows) rows_.emplace(stream_, destination_.wiring);
+  }
 
-  Verdict push(const Row& row, operators::Context& /*context*/) override {
-    Output& out = *outlet_.output;
-    const Record& origin = *row.origin;
-    OutputRecord& record = out.records.emplace_back();
-    record.topic = destination_.id;
-    record.source_partition = origin.partition;
-    record.timestamp = row.timestamp;
-    if (destination_.wiring.writes_rows) {
-      Bytes text;
-      if (Verdict fault = rows_.encode(row, text)) return fault;
-      record.row = *kept(text, origin, out.arena);
-    }
-    if (!destination_.wiring.writes_records) return std::nullopt;
-
-    if (keeps_key_bytes_) record.key = origin.key;
-    if (key_encoder_) {
-      if (Verdict fault = encode_key(*key_encoder_, row.columns.first(key_count_), record.key)) return fault;
-    }
-    if (!row.null_value) {
-      if (Verdict fault = value_encoder_->encode(row.columns.subspan(key_count_), record.value)) return fault;
-    }
-    record.key = kept(record.key, origin, out.arena);
-    record.value = kept(record.value, origin, out.arena);
-    record.headers = origin.headers;
-    return find_refusal(destination_.wiring.rules, destination_.name, record);
+  Verdict push(const Row& row, Context& context) override {
+    if (!sink_.defines_it || !stream_.event_time) return write(row, context);
+    Row stamped = row;
+    if (Verdict fault = stamp(*stream_.event_time, context.arena(), stamped)) return fault;
+    return write(stamped, context);
   }
 
  private:
+  Verdict write(const Row& row, Context& context) {
+    Route* route = &own_route_;
+    if (stream_.writing.topic_column) {
+      if (Verdict fault = find_route(row.columns[stream_.column_count()], route)) return fault;
+    }
+    Output& out = *outlet_.output;
+    OutputRecord& record = out.records.emplace_back();
+    record.topic = destination_.id;
+    if (route != &own_route_) record.routed_to = out.arena.copy(route->name);
+    record.source_partition = row.origin->partition;
+    record.timestamp = row.timestamp;
+    if (rows_) {
+      if (Verdict fault = rows_->encode(row, record.row)) return fault;
+      record.row = *kept(record.row, *row.origin, out.arena);
+    }
+    if (!destination_.wiring.writes_records) return count_written(record.row.size(), context);
+
+    if (Verdict fault = encode(row, *route, record)) return fault;
+    if (Verdict fault = headers_.make(row, context.counts().written + 1, out.arena, record.headers))
+      return fault;
+    if (Verdict fault = count_written(size_of(record), context)) return fault;
+    return find_refusal(route->rules, route->name, record);
+  }
+
+  Verdict encode(const Row& row, Route& route, OutputRecord& record) {
+    const std::size_t key_count = stream_.key.columns.size();
+    if (sink_.keeps_key_bytes) record.key = row.origin->key;
+    if (route.key_encoder && !row.null_key) {
+      if (Verdict fault = route.key_encoder->encode(row.columns.first(key_count), record.key)) {
+        fault->message.insert(0, "in the key, ");
+        return fault;
+      }
+    }
+    if (record.key && stream_.window && row.window) {
+      windowed_key_.clear();
+      windowed_key_ += *record.key;
+      stream_.window->append(windowed_key_, *row.window);
+      record.key = windowed_key_.view();
+      record.window_bytes = static_cast<std::uint8_t>(stream_.window->suffix_bytes());
+    }
+    if (route.value_encoder && !row.null_value) {
+      const std::span<const Value> values = row.columns.subspan(key_count, stream_.value.columns.size());
+      if (Verdict fault = route.value_encoder->encode(values, record.value)) return fault;
+    }
+    record.key = kept(record.key, *row.origin, outlet_.output->arena);
+    record.value = kept(record.value, *row.origin, outlet_.output->arena);
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Route make_route(std::string_view name, const TopicRules& rules) const {
+    const auto encoder = [&](const formats::Layout& layout) -> std::unique_ptr<Encoder> {
+      if (layout.columns.empty() || !destination_.wiring.writes_records) return nullptr;
+      return make_encoder(layout, outlet_.plan.schemas.get(), name);
+    };
+    Route route{.name = std::string(name), .rules = rules};
+    route.key_encoder = encoder(stream_.writing.key);
+    route.value_encoder = encoder(stream_.writing.value);
+    return route;
+  }
+
+  /// NULL is the sink's own topic.
+  Verdict find_route(Value column, Route*& route) {
+    if (column.is_null() || column.as_text() == own_route_.name) return std::nullopt;
+    const std::string_view name = column.as_text();
+    auto found = routes_.find(name);
+    if (found == routes_.end()) {
+      const std::expected<TopicRules, std::string> rules = open_route(name);
+      if (!rules) {
+        return Fault{.stage = FaultStage::produce,
+                     .message = fmt::format("cannot route to {}: {}", quote(name), rules.error())};
+      }
+      found = routes_.emplace(name, make_route(name, *rules)).first;
+    }
+    route = &found->second;
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::expected<TopicRules, std::string> open_route(std::string_view name) const {
+    if (!is_valid_topic_name(name)) return std::unexpected("it is not a valid topic name");
+    if (name.starts_with("__"))
+      return std::unexpected("names that start with __ are kept for Kafka's own topics");
+    // The plan could not know of it, so records might go round for ever, or be mixed with other rows.
+    if (outlet_.topology.find_topic(name))
+      return std::unexpected("the script reads or writes that topic itself");
+    if (routes_.size() == limits::routed_topics) {
+      return std::unexpected(fmt::format("the run has reached the limit of {} routed topics",
+                                         with_commas(limits::routed_topics)));
+    }
+    if (!outlet_.wiring.open_route) return TopicRules();
+    return outlet_.wiring.open_route(destination_.id, name);
+  }
+
+  plan::ToStream sink_;
+  const plan::Stream& stream_;
   Destination destination_;
   Outlet& outlet_;
-  bool keeps_key_bytes_;
-  std::size_t key_count_;
-  std::unique_ptr<Encoder> key_encoder_;
-  std::unique_ptr<Encoder> value_encoder_;
-  RowWriter rows_;
+  Route own_route_;
+  std::map<std::string, Route, std::less<>> routes_;
+  SinkHeaders headers_;
+  std::optional<RowWriter> rows_;
+  Buffer windowed_key_;
 };
 
 class ConsoleSink final : public operators::Operator {
  public:
-  ConsoleSink(const Layout& layout, StepId step, Outlet& outlet)
+  ConsoleSink(const formats::Layout& layout, StepId step, Outlet& outlet)
       : encoder_(make_encoder(layout)), step_(step), outlet_(outlet) {}
 
-  Verdict push(const Row& row, operators::Context& /*context*/) override {
+  Verdict push(const Row& row, Context& context) override {
     Output& out = *outlet_.output;
     Bytes json;
     if (Verdict fault = encoder_->encode(row.columns, json)) return fault;
     out.console.push_back({.step = step_, .json = out.arena.copy(*json)});
-    return std::nullopt;
+    return count_written(json->size(), context);
   }
 
  private:
@@ -125,17 +196,12 @@ class ConsoleSink final : public operators::Operator {
 
 }  // namespace
 
-Verdict encode_key(Encoder& encoder, std::span<const Value> columns, Bytes& out) {
-  out.reset();
-  return std::ranges::all_of(columns, &Value::is_null) ? std::nullopt : encoder.encode(columns, out);
+std::unique_ptr<operators::Operator> make_topic_sink(const plan::ToStream& sink, Outlet& outlet) {
+  return std::make_unique<TopicSink>(sink, outlet);
 }
 
-std::unique_ptr<operators::Operator> make_topic_sink(const plan::Stream& stream, bool keeps_key_bytes,
-                                                     const Destination& destination, Outlet& outlet) {
-  return std::make_unique<TopicSink>(stream, keeps_key_bytes, destination, outlet);
-}
-
-std::unique_ptr<operators::Operator> make_console_sink(const Layout& layout, StepId step, Outlet& outlet) {
+std::unique_ptr<operators::Operator> make_console_sink(const formats::Layout& layout, StepId step,
+                                                       Outlet& outlet) {
   return std::make_unique<ConsoleSink>(layout, step, outlet);
 }
 

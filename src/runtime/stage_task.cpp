@@ -1,57 +1,50 @@
 #include "runtime/stage_task.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <ranges>
 #include <utility>
 
 #include "operators/filter.hpp"
 #include "operators/project.hpp"
-#include "runtime/dead_letter.hpp"
-#include "runtime/journal.hpp"
+#include "operators/split.hpp"
+#include "runtime/accounts.hpp"
+#include "runtime/dispatcher.hpp"
 #include "runtime/record_json.hpp"
-#include "runtime/sinks.hpp"
 #include "runtime/stream_reader.hpp"
 
 namespace weir::runtime {
 namespace {
 
-using OperatorPtr = std::unique_ptr<operators::Operator>;
+using operators::Operator;
+using OperatorPtr = std::unique_ptr<Operator>;
 
-OperatorPtr make_operator(const plan::Filter& filter, OperatorPtr next) {
-  return operators::make_filter(filter.condition, std::move(next));
+OperatorPtr make_operator(const plan::Filter& filter, Operator& next) {
+  return operators::make_filter(filter.condition, next);
 }
 
-OperatorPtr make_operator(const plan::Project& project, OperatorPtr next) {
-  return operators::make_project(project.columns, project.key_count, std::move(next));
+OperatorPtr make_operator(const plan::Split& split, Operator& next) {
+  return operators::make_split(split.width, split.arrays, next);
 }
 
-/// A step that can fail a record.
-struct Checkpoint {
-  StepId step;
-  DeadLetterWriter dead_letters;
-};
+OperatorPtr make_operator(const plan::Project& project, Operator& next) {
+  return operators::make_project({.columns = project.columns,
+                                  .kept_by_null_value = project.kept_by_null_value,
+                                  .rekeys = project.rekeys},
+                                 next);
+}
 
 struct QueryRun {
   Checkpoint checkpoint;
   operators::Context context;
-  OperatorPtr first;
+  std::vector<OperatorPtr> operators;
+  std::vector<Operator*> chains;  // the first of each; all end in the one sink
 };
 
 struct StreamRun {
   Checkpoint checkpoint;
-  const plan::Stream& stream;
+  StreamReader reader;
   std::vector<QueryRun> queries;
-  // Made when first needed, since most runs see only records or only rows.
-  std::array<std::optional<StreamReader>, 2> readers;
-
-  StreamReader& reader_for(const Record& record) {
-    std::optional<StreamReader>& reader = readers[record.is_row ? 1 : 0];
-    return reader ? *reader : reader.emplace(stream, record.is_row);
-  }
 };
 
 /// Takes each record through all its queries before the next, so that the order of the output never
@@ -59,88 +52,73 @@ struct StreamRun {
 class StageTask final : public Task {
  public:
   StageTask(const plan::Plan& plan, const Topology& topology, TopicId input, const Wiring& wiring)
-      : topology_(topology),
-        is_input_(topology.topics[input].is_input()),
-        fail_on_error_(wiring.fail_on_error),
-        journal_(wiring.fail_on_error) {
+      : outlet_{.plan = plan, .topology = topology, .wiring = wiring}, accounts_(outlet_, input) {
     const plan::Stage& stage = plan.stages[input];
-    auto step =
-        static_cast<StepId>(std::ranges::find(topology.steps, input, &Step::input) - topology.steps.begin());
-    const auto next_checkpoint = [&](const plan::DeadLetters& letters) {
-      return Checkpoint{.step = step++,
-                        .dead_letters = {Destination(topology, wiring, letters.topic.name), letters.form}};
-    };
-
-    while (prints_.size() < stage.prints.size()) prints_.push_back(step++);
+    while (prints_.size() < stage.prints.size()) prints_.push_back(accounts_.next_step());
+    if (const plan::Stream* typed = plan.first_typed_stream(stage)) {
+      dispatch_ = accounts_.next_checkpoint(typed->dead_letters);
+      dispatcher_.emplace(plan, stage);
+    }
+    streams_.reserve(stage.readers.size());
     for (const plan::Stage::Reader& reader : stage.readers) {
       const plan::Stream& stream = plan.streams[reader.stream];
-      StreamRun run{.checkpoint = next_checkpoint(stream.dead_letters), .stream = stream};
-      for (const std::size_t index : reader.queries) {
-        const plan::Query& query = plan.queries[index];
-        const Checkpoint checkpoint = next_checkpoint(query.dead_letters);
-        run.queries.push_back({.checkpoint = checkpoint,
-                               .context = operators::Context(incoming_.arena, query.rejects_failures),
-                               .first = make_operators(plan, query, checkpoint.step, wiring)});
-      }
-      streams_.push_back(std::move(run));
+      StreamRun& run = streams_.emplace_back(accounts_.next_checkpoint(stream.dead_letters),
+                                             StreamReader(stream, plan.schemas.get()));
+      for (const std::size_t index : reader.queries) run.queries.push_back(make_query(plan.queries[index]));
     }
   }
 
   bool process(const Record& record, Output& out) override {
     begin(record, out);
     if (!prints_.empty()) print(record, nullptr, out);
-    for (StreamRun& stream : streams_) {
-      StepCounts& counts = out.tally.steps[stream.checkpoint.step];
-      journal_.count(counts.in);
-      Row row;
-      if (const Verdict fault = stream.reader_for(record).read(record, incoming_, row)) {
-        if (!fail(stream, stream.checkpoint, record, *fault, out)) return false;
-        continue;
-      }
-      journal_.count(counts.out);
-      for (QueryRun& query : stream.queries) {
-        const Verdict fault = run(query, row, out);
-        if (fault && !fail(stream, query.checkpoint, record, *fault, out)) return false;
-      }
+    if (dispatcher_ && !dispatch(record)) return false;
+    for (std::size_t i = 0; i < streams_.size(); ++i) {
+      if ((!dispatcher_ || dispatcher_->is_for(i)) && !read(streams_[i], record)) return false;
     }
     return true;
   }
 
   bool reject(const Record& record, const Fault& fault, Output& out) override {
     begin(record, out);
-    if (fail_on_error_)
-      return stop(streams_.empty() ? prints_[0] : streams_[0].checkpoint.step, record, fault, out);
+    if (outlet_.wiring.fail_on_error && streams_.empty()) {
+      accounts_.stop(prints_.front(), record, fault);
+      return false;
+    }
     print(record, &fault, out);
+    if (dispatch_) {
+      accounts_.count(accounts_.counts(dispatch_->step).in);
+      return accounts_.fail(*dispatch_, record, fault);
+    }
     return std::ranges::all_of(streams_, [&](StreamRun& stream) {
-      journal_.count(out.tally.steps[stream.checkpoint.step].in);
-      return fail(stream, stream.checkpoint, record, fault, out);
+      accounts_.count(accounts_.counts(stream.checkpoint.step).in);
+      return fail(stream, stream.checkpoint, record, fault);
     });
   }
 
  private:
-  OperatorPtr make_operators(const plan::Plan& plan, const plan::Query& query, StepId step,
-                             const Wiring& wiring) {
-    OperatorPtr chain;
-    if (const auto* sink = std::get_if<plan::ToStream>(&query.target)) {
-      const plan::Stream& stream = plan.streams[sink->stream];
-      chain = make_topic_sink(stream, sink->keeps_key_bytes,
-                              Destination(topology_, wiring, stream.topic.name), outlet_);
-    } else {
-      chain = make_console_sink(std::get<plan::ToConsole>(query.target).layout, step, outlet_);
+  QueryRun make_query(const plan::Query& query) {
+    QueryRun run{.checkpoint = accounts_.next_checkpoint(query.dead_letters),
+                 .context = operators::Context(incoming_.arena, query.rejects_failures)};
+    const auto* to_stream = std::get_if<plan::ToStream>(&query.target);
+    Operator& sink = *run.operators.emplace_back(
+        to_stream != nullptr ? make_topic_sink(*to_stream, outlet_)
+                             : make_console_sink(std::get<plan::ToConsole>(query.target).layout,
+                                                 run.checkpoint.step, outlet_));
+    for (const plan::Chain& chain : query.chains) {
+      Operator* next = &sink;
+      for (const auto& operation : std::views::reverse(chain)) {
+        OperatorPtr made =
+            std::visit([&](const auto& known) { return make_operator(known, *next); }, *operation);
+        next = run.operators.emplace_back(std::move(made)).get();
+      }
+      run.chains.push_back(next);
     }
-    for (const plan::Operation& operation : std::views::reverse(query.operations)) {
-      chain =
-          std::visit([&](const auto& known) { return make_operator(known, std::move(chain)); }, operation);
-    }
-    return chain;
+    return run;
   }
 
   void begin(const Record& record, Output& out) {
-    if (out.tally.steps.empty()) out.tally.steps.resize(topology_.steps.size());
-    outlet_.output = &out;
     incoming_.reset(record);
-    journal_.begin_record(out);
-    if (is_input_) journal_.count(out.tally.records);
+    accounts_.begin_record(out);
   }
 
   /// PRINT shows every record, and one that could not be read as its dead letter would look.
@@ -151,60 +129,53 @@ class StageTask final : public Task {
         append_record_members(line_, record);
         line_ += '}';
       } else {
-        line_ = dead_letter_json({.record = record, .fault = *fault, .step = topology_.steps[step].name});
+        line_ =
+            dead_letter_json({.record = record, .fault = *fault, .step = outlet_.topology.steps[step].name});
       }
       out.console.push_back({.step = step, .json = out.arena.copy(line_)});
-      journal_.count(out.tally.steps[step].in);
-      journal_.count(out.tally.steps[step].out);
+      StepCounts& counts = accounts_.counts(step);
+      for (std::uint64_t* counter : {&counts.in, &counts.out, &counts.written}) accounts_.count(*counter);
     }
   }
 
-  Verdict run(QueryRun& query, const Row& row, Output& out) {
-    StepCounts& counts = out.tally.steps[query.checkpoint.step];
-    journal_.count(counts.in);
-    const Journal::Mark before = Journal::mark(out);
-    query.context.forget_failures();
-    if (Verdict fault = query.first->push(row, query.context)) {
-      Journal::take_back_to(before, out);
-      return fault;
-    }
-    journal_.count(Journal::mark(out) == before ? counts.filtered : counts.out);
-    if (query.context.failures() > 0) {
-      note(counts.failed_expressions, query.context.failures(), *row.origin, query.context.first_failure());
-    }
-    return std::nullopt;
-  }
+  // These three return whether the run may go on.
 
-  void note(Incidents& incidents, std::uint64_t count, const Record& record, std::string_view message) {
-    if (incidents.count == 0) incidents.first = fmt::format("{}: {}", describe_place(record), message);
-    journal_.count(incidents.count, count);
-  }
-
-  /// Returns whether the run may go on.
-  bool fail(StreamRun& stream, const Checkpoint& checkpoint, Record record, const Fault& fault, Output& out) {
-    if (fail_on_error_) return stop(checkpoint.step, record, fault, out);
-    if (const Bytes key = stream.reader_for(record).derive_key(incoming_)) record.key = out.arena.copy(*key);
-    checkpoint.dead_letters.write(
-        {.record = record, .fault = fault, .step = topology_.steps[checkpoint.step].name}, out);
-    note(out.tally.steps[checkpoint.step].dead_letters[static_cast<std::size_t>(fault.stage)], 1, record,
-         fault.message);
+  bool dispatch(const Record& record) {
+    StepCounts& counts = accounts_.counts(dispatch_->step);
+    accounts_.count(counts.in);
+    if (const Verdict fault = dispatcher_->sort(record, incoming_))
+      return accounts_.fail(*dispatch_, record, *fault);
+    accounts_.count(dispatcher_->is_claimed() ? counts.out : counts.filtered);
     return true;
   }
 
-  bool stop(StepId step, const Record& record, const Fault& fault, Output& out) {
-    journal_.take_back_record(out);
-    out.failure = fmt::format("bad record at {}: {} (in {}, stage {})", describe_place(record), fault.message,
-                              topology_.steps[step].name, name_of(fault.stage));
-    return false;
+  bool read(StreamRun& stream, const Record& record) {
+    StepCounts& counts = accounts_.counts(stream.checkpoint.step);
+    accounts_.count(counts.in);
+    Row row;
+    if (const Verdict fault = stream.reader.read(record, incoming_, row))
+      return fail(stream, stream.checkpoint, record, *fault);
+    accounts_.count(counts.out);
+    for (QueryRun& query : stream.queries) {
+      const Verdict fault = accounts_.run(query.checkpoint.step, query.chains, row, query.context);
+      if (fault && !fail(stream, query.checkpoint, record, *fault)) return false;
+    }
+    return true;
   }
 
-  const Topology& topology_;
-  bool is_input_;
-  bool fail_on_error_;
-  Journal journal_;
-  Incoming incoming_;
+  bool fail(StreamRun& stream, const Checkpoint& checkpoint, Record record, const Fault& fault) {
+    if (const Bytes key = stream.reader.derive_key(record, incoming_))
+      record.key = outlet_.output->arena.copy(*key);
+    return accounts_.fail(checkpoint, record, fault);
+  }
+
   Outlet outlet_;
+  Accounts accounts_;
+  Incoming incoming_;
   std::vector<StepId> prints_;
+  // Both are set if any of the streams has an event type.
+  std::optional<Checkpoint> dispatch_;
+  std::optional<Dispatcher> dispatcher_;
   std::vector<StreamRun> streams_;
   std::string line_;
 };

@@ -23,6 +23,7 @@ void Tally::add(const Tally& other) {
     const StepCounts& more = other.steps[id];
     total.in += more.in;
     total.out += more.out;
+    total.written += more.written;
     total.filtered += more.filtered;
     for (std::size_t stage = 0; stage < total.dead_letters.size(); ++stage) {
       total.dead_letters[stage].add(more.dead_letters[stage]);

@@ -8,6 +8,10 @@
 namespace weir::runtime {
 namespace {
 
+Fault refusal(std::string message) { return {.stage = FaultStage::produce, .message = std::move(message)}; }
+
+}  // namespace
+
 std::size_t size_of(const OutputRecord& record) {
   std::size_t size = record.key.value_or("").size() + record.value.value_or("").size();
   for (const Header& header : record.headers) {
@@ -15,10 +19,6 @@ std::size_t size_of(const OutputRecord& record) {
   }
   return size;
 }
-
-Fault refusal(std::string message) { return {.stage = FaultStage::produce, .message = std::move(message)}; }
-
-}  // namespace
 
 bool accepts_size(const TopicRules& rules, const OutputRecord& record) {
   return !rules.max_record_bytes || size_of(record) <= *rules.max_record_bytes;

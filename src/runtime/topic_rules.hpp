@@ -8,6 +8,9 @@
 
 namespace weir::runtime {
 
+/// As TopicRules::max_record_bytes counts it.
+std::size_t size_of(const OutputRecord& record);
+
 bool accepts_size(const TopicRules& rules, const OutputRecord& record);
 bool accepts_timestamp(const TopicRules& rules, std::int64_t timestamp);
 

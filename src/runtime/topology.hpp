@@ -71,10 +71,12 @@ struct Step {
   Kind kind = Kind::source;
   std::string name;
   TopicId input = 0;
-  std::optional<TopicId> sink;
   /// For a console step: it shows every `interval`th row, up to `limit` of them.
   std::uint64_t interval = 1;
   std::optional<std::uint64_t> limit;
+  /// A statement that reads several streams or topics has a step for each. They share their limit
+  /// and their table, under the first of them.
+  StepId first_of_statement = 0;
 };
 
 /// All that a transport needs to know of a script.

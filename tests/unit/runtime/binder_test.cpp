@@ -69,7 +69,7 @@ TEST(Binder, RefusesSourcesWithThePlaceAndAWayOut) {
   for (const Refusal& refusal : std::vector<Refusal>{
            {"CREATE STREAM s (a INT);", "s", "no KAFKA_TOPIC", "WITH"},
            {declare("(a INT)", "PARTITIONS=1"), "s", "no VALUE_FORMAT", "JSON"},
-           {declare("(a INT KEY)", json), "s", "no value columns", "VALUE_SCHEMA_FILE"},
+           {declare("", json), "s", "no columns", "VALUE_SCHEMA_FILE"},
            {declare("(a INT, A INT)", json), "A", "declared twice", "backticks"},
            {declare("(rowtime INT)", json), "rowtime", "reserved", "another name"},
            {declare("(a INT)", "VALUE_FROMAT='JSON'"), "VALUE_FROMAT", "unknown property", "VALUE_FORMAT"},

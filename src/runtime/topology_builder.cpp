@@ -1,0 +1,183 @@
+#include "runtime/topology_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "runtime/row_layout.hpp"
+
+namespace weir::runtime {
+namespace {
+
+/// Any of the streams may be what a file was made for.
+Topic::Rows rows_read_by(const plan::Plan& plan, const plan::Stage& stage) {
+  Topic::Rows rows;
+  std::set<std::string> named;
+  for (const plan::Stage::Reader& reader : stage.readers) {
+    const plan::Stream& stream = plan.streams[reader.stream];
+    const RowSyntax syntax = natural_syntax(stream);
+    // Lines of text suit a raw stream, but JSON may span lines.
+    if (&reader == &stage.readers.front() || rows.syntax == RowSyntax::text) rows.syntax = syntax;
+    if (syntax == RowSyntax::csv) rows.delimiter = stream.value.delimiter;
+    for (const std::vector<Field>& part :
+         {with_window_bounds(stream.key.columns, stream), stream.value.columns}) {
+      for (const Field& column : part) {
+        if (named.insert(column.name).second) rows.columns.push_back(column.written_name());
+      }
+    }
+  }
+  return rows;
+}
+
+Topic::Rows rows_written_to(const plan::Stream& stream) {
+  Topic::Rows rows{.syntax = natural_syntax(stream), .delimiter = stream.value.delimiter};
+  for (const Field& column : written_rows(stream, RowSyntax::json)->columns)
+    rows.columns.push_back(column.written_name());
+  if (const auto csv = written_rows(stream, RowSyntax::csv); !csv) rows.as_csv = std::unexpected(csv.error());
+  rows.avro_schema = written_rows(stream, RowSyntax::avro).transform([](const formats::Layout& layout) {
+    return schema_of(layout)->text().text;
+  });
+  const bool holds_them = rows.syntax == RowSyntax::csv
+                              ? rows.as_csv.has_value()
+                              : rows.syntax != RowSyntax::avro || rows.avro_schema.has_value();
+  if (!holds_them) rows.syntax = RowSyntax::json;
+  return rows;
+}
+
+class TopologyBuilder {
+ public:
+  explicit TopologyBuilder(const plan::Plan& plan) : plan_(plan) {
+    topology_.offset_reset = plan.offset_reset;
+    for (const plan::Stage& stage : plan.stages) {
+      Topic& topic = topology_.topics[id_of(stage.topic)];
+      topic.is_read = true;
+      topic.rows = rows_read_by(plan, stage);
+    }
+    for (TopicId input = 0; input < plan.stages.size(); ++input) add_steps(plan.stages[input], input);
+    for (const plan::Stream& stream : plan.streams) {
+      for (const plan::TopicSettings& settings : stream.topics) add_settings(settings);
+    }
+    for (Topic& topic : topology_.topics) {
+      if (topic.takes_dead_letters) keep_to_json(topic, "dead letters are JSON");
+    }
+  }
+
+  [[nodiscard]] Topology take() && { return std::move(topology_); }
+
+ private:
+  static void keep_to_json(Topic& topic, const std::string& why) {
+    if (topic.rows.syntax != RowSyntax::text) topic.rows.syntax = RowSyntax::json;
+    topic.rows.as_csv = std::unexpected(why);
+    topic.rows.avro_schema = std::unexpected(why);
+  }
+
+  TopicId id_of(const std::string& name) {
+    const auto [entry, is_new] = ids_.emplace(name, static_cast<TopicId>(topology_.topics.size()));
+    if (is_new) topology_.topics.push_back({.name = name});
+    return entry->second;
+  }
+
+  Topic& written_by(TopicId input, const std::string& name) {
+    Topic& topic = topology_.topics[id_of(name)];
+    if (!std::ranges::contains(topic.upstream, input)) topic.upstream.push_back(input);
+    return topic;
+  }
+
+  void add_settings(const plan::TopicSettings& settings) {
+    const auto found = ids_.find(settings.name);
+    if (found == ids_.end()) return;
+    Topic& topic = topology_.topics[found->second];
+    if (!topic.partitions) topic.partitions = settings.partitions;
+    if (!topic.replicas) topic.replicas = settings.replicas;
+    if (!topic.retention_millis) topic.retention_millis = settings.retention_millis;
+  }
+
+  void add_dead_letters(TopicId input, const plan::DeadLetters& dead_letters) {
+    written_by(input, dead_letters.topic.name).takes_dead_letters = true;
+  }
+
+  Topic& add_sink(TopicId input, std::size_t position) {
+    const plan::Stream& stream = plan_.streams[position];
+    Topic& topic = written_by(input, stream.topics.front().name);
+    topic.is_router = topic.is_router || stream.writing.topic_column.has_value();
+    if (!sinks_.insert(position).second) return topic;
+
+    Topic::Rows rows = rows_written_to(stream);
+    if (!std::exchange(topic.is_sink, true)) {
+      topic.rows = std::move(rows);
+    } else if (rows.columns != topic.rows.columns || rows.avro_schema != topic.rows.avro_schema) {
+      keep_to_json(topic, "streams with different columns write to it");
+    }
+    return topic;
+  }
+
+  void add_console_step(std::string name, TopicId input, const plan::Sampling& sampling, Span statement) {
+    const auto first =
+        statements_.emplace(statement.begin, static_cast<StepId>(topology_.steps.size())).first;
+    topology_.steps.push_back({.kind = Step::Kind::console,
+                               .name = std::move(name),
+                               .input = input,
+                               .interval = sampling.interval,
+                               .limit = sampling.limit,
+                               .first_of_statement = first->second});
+  }
+
+  void add_query(const plan::Query& query, TopicId input) {
+    if (const auto* sink = std::get_if<plan::ToStream>(&query.target)) {
+      Topic& topic = add_sink(input, sink->stream);
+      const bool copies_json =
+          sink->keeps_key_bytes && plan_.streams[query.source].value.format == formats::Format::json;
+      if (copies_json && topic.rows.syntax == RowSyntax::text) topic.rows.syntax = RowSyntax::json;
+      topology_.steps.push_back({.kind = Step::Kind::query, .name = query.name, .input = input});
+    } else {
+      const auto& console = std::get<plan::ToConsole>(query.target);
+      add_console_step(query.name, input, console.sampling, console.statement);
+    }
+    add_dead_letters(input, query.dead_letters);
+  }
+
+  void add_literals(TopicId input) {
+    std::map<std::string, int> repeats;
+    for (const plan::Literals& literals : plan_.literals) {
+      const plan::Stream& stream = plan_.streams[literals.stream];
+      add_sink(input, literals.stream);
+      add_dead_letters(input, stream.dead_letters);
+      topology_.steps.push_back(
+          {.kind = Step::Kind::query, .name = stream.name + "-from-VALUES", .input = input});
+      for (const plan::Literals::Tuple& tuple : literals.rows) {
+        const std::string text = fmt::format("{}: {}", stream.topics.front().name, tuple.text);
+        topology_.topics[input].literal_rows.push_back(fmt::format("{} #{}", text, ++repeats[text]));
+      }
+    }
+  }
+
+  void add_steps(const plan::Stage& stage, TopicId input) {
+    if (stage.is_literal()) add_literals(input);
+    for (const std::size_t print : stage.prints)
+      add_console_step("PRINT " + stage.topic, input, plan_.prints[print].sampling,
+                       plan_.prints[print].topic.span);
+    if (plan_.first_typed_stream(stage) != nullptr)
+      topology_.steps.push_back({.kind = Step::Kind::dispatch, .name = stage.topic, .input = input});
+    for (const plan::Stage::Reader& reader : stage.readers) {
+      const plan::Stream& stream = plan_.streams[reader.stream];
+      topology_.steps.push_back({.kind = Step::Kind::source, .name = stream.name, .input = input});
+      for (const std::size_t query : reader.queries) add_query(plan_.queries[query], input);
+      add_dead_letters(input, stream.dead_letters);
+    }
+  }
+
+  const plan::Plan& plan_;
+  Topology topology_;
+  std::map<std::string, TopicId> ids_;
+  std::set<std::size_t> sinks_;
+  std::map<std::uint32_t, StepId> statements_;  // by where they start in the script
+};
+
+}  // namespace
+
+Topology topology_of(const plan::Plan& plan) { return TopologyBuilder(plan).take(); }
+
+}  // namespace weir::runtime
