@@ -20,7 +20,7 @@ struct Definition {
   std::string_view name;
   /// The first and last of each range, in order. Empty if it is Unicode's set even without the flag U.
   std::u32string_view ranges;
-  /// Empty if the flag U makes no difference.
+  /// What stands between brackets. Empty if the flag U makes no difference.
   std::string_view unicode;
 };
 
@@ -36,9 +36,9 @@ constexpr std::array<Definition, 35> definitions = {{
     {"Blank", U"\t\t  ", R"(\t\p{Zs})"},
     {"Cntrl", U"\0\x1F\x7F\x7F"sv, R"(\p{Cc})"},
     {"Digit", U"09", R"(\p{Nd})"},
-    {"Graph", U"!~", R"([^\p{White_Space}\p{Cc}\p{Cn}])"},
+    {"Graph", U"!~", R"(^\p{White_Space}\p{Cc}\p{Cn})"},
     {"Lower", U"az", R"(\p{Lowercase})"},
-    {"Print", U" ~", R"([^\p{Zl}\p{Zp}\p{Cc}\p{Cn}])"},
+    {"Print", U" ~", R"(^\p{Zl}\p{Zp}\p{Cc}\p{Cn})"},
     {"Punct", U"!/:@[`{~", R"(\p{P})"},
     {"Space", U"\t\r  ", R"(\p{White_Space})"},
     {"Upper", U"AZ", R"(\p{Uppercase})"},
@@ -76,7 +76,10 @@ NamedClass of_ranges(std::u32string_view ranges, bool negated) {
 }
 
 NamedClass of_properties(std::string_view members, bool negated) {
-  return {.members = fmt::format("[{}{}]", negated ? "^" : "", members), .needs_pcre2 = true};
+  const bool excludes = members.starts_with('^');
+  return {.members = std::string(members.substr(excludes ? 1 : 0)),
+          .is_complement = excludes != negated,
+          .needs_pcre2 = true};
 }
 
 bool take_prefix(std::string_view& name, std::string_view prefix) {

@@ -10,6 +10,8 @@ namespace weir::functions {
 struct NamedClass {
   /// To stand between brackets.
   std::string members;
+  /// It is every character but those.
+  bool is_complement = false;
   bool needs_pcre2 = false;
 };
 

@@ -23,6 +23,22 @@ constexpr std::string_view outside_crlf = R"((?!(?<=\r)\n))";
 
 bool is_letter(char c) { return to_lower(c) != to_upper(c); }
 
+/// A union of characters, as in brackets. PCRE2 has classes within classes too, but 10.47 cannot
+/// compile them in a pattern that also looks behind, so those become groups.
+struct CharacterSet {
+  std::string members;
+  /// Expressions that match one character, each after a `|`.
+  std::string others;
+
+  [[nodiscard]] bool empty() const { return members.empty() && others.empty(); }
+
+  [[nodiscard]] std::string expression() const {
+    if (others.empty()) return fmt::format("[{}]", members);
+    return members.empty() ? fmt::format("(?>{})", others.substr(1))
+                           : fmt::format("(?>[{}]{})", members, others);
+  }
+};
+
 /// Reads Java's grammar and writes every construct out in full, so that no flag or default of an
 /// engine decides what it means. The functions that give a bool say whether what they read can match
 /// empty text. A mistake is remembered and ends the input.
@@ -103,8 +119,8 @@ class Translator {
     out_.needs_pcre2 = true;
   }
 
-  void emit_class(std::string_view brackets) {
-    emit(folds_unicode() ? fmt::format("(?i:{})", brackets) : std::string(brackets));
+  void emit_class(const std::string& expression) {
+    emit(folds_unicode() ? fmt::format("(?i:{})", expression) : expression);
   }
 
   bool alternatives() {
@@ -255,8 +271,8 @@ class Translator {
 
   /// After a backslash, outside brackets.
   bool escape() {
-    if (std::string members; named_class(members)) {
-      emit("[" + members + "]");
+    if (CharacterSet set; named_class(set)) {
+      emit(set.expression());
       return false;
     }
     if (at("123456789k")) {
@@ -295,7 +311,7 @@ class Translator {
   }
 
   /// After a backslash. False if no named class follows.
-  bool named_class(std::string& members) {
+  bool named_class(CharacterSet& set) {
     if (!at("dDhHsSvVwWpP")) return false;
     const auto letter = static_cast<char>(take());
     std::string name = {'\\', to_lower(letter)};
@@ -304,7 +320,11 @@ class Translator {
     }
     const std::optional<NamedClass> found = java_class(name, letter == to_upper(letter), has('U'), has('i'));
     if (found) {
-      members += found->members;
+      if (found->is_complement) {
+        set.others += fmt::format("|[^{}]", found->members);
+      } else {
+        set.members += found->members;
+      }
       out_.needs_pcre2 |= found->needs_pcre2;
     } else {
       fail(fmt::format("the property {} is unknown or not supported", quote(name)));
@@ -357,27 +377,30 @@ class Translator {
   /// After a [, up to its ].
   std::string brackets() {
     if (++depth_ > max_depth) fail(fmt::format("it is nested more than {} deep", max_depth));
-    const std::string opening = accept("^") ? "[^" : "[";
-    std::string members;
-    while (more() && (members.empty() || !at("]"))) {
+    const bool negated = accept("^");
+    std::string conditions;  // a look-ahead for each set that && follows
+    CharacterSet set;
+    while (more() && ((set.empty() && conditions.empty()) || !at("]"))) {
       if (!quoting_ && accept("[")) {
-        members += brackets();
-        out_.needs_pcre2 = true;
-      } else if (!quoting_ && accept("&&")) {
-        if (!members.empty() && !at("]")) members += "&&";
-        out_.needs_pcre2 = true;
-      } else {
-        class_member(members);
+        set.others += "|" + brackets();
+      } else if (quoting_ || !accept("&&")) {
+        class_member(set);
+      } else if (!set.empty()) {
+        conditions += fmt::format("(?={})", std::exchange(set, CharacterSet()).expression());
       }
     }
     --depth_;
     if (!accept("]")) fail("a ] is missing");
-    return opening + members + "]";
+    if (conditions.empty() && set.others.empty())
+      return fmt::format("[{}{}]", negated ? "^" : "", set.members);
+    out_.needs_pcre2 = true;
+    const std::string all = conditions + (set.empty() ? "(?s:.)" : set.expression());
+    return negated ? fmt::format("(?:(?!{})(?s:.))", all) : fmt::format("(?:{})", all);
   }
 
-  void class_member(std::string& members) {
+  void class_member(CharacterSet& set) {
     const bool escaped = !quoting_ && accept("\\");
-    if (escaped && named_class(members)) return;
+    if (escaped && named_class(set)) return;
     const char32_t first = escaped ? escaped_character() : take();
     char32_t last = first;
     if (more() && at("-") && !rest_.starts_with("-]") && !rest_.starts_with("-[")) {
@@ -385,7 +408,7 @@ class Translator {
       last = more() && !quoting_ && accept("\\") ? escaped_character() : take();
       if (last < first) fail("a range of characters runs backwards");
     }
-    add_range(members, first, last);
+    add_range(set.members, first, last);
   }
 
   std::string_view rest_;

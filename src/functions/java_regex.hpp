@@ -11,7 +11,7 @@ namespace weir::functions {
 
 /// A regular expression of Java's, spelled so that other engines give it Java's meaning.
 struct TranslatedRegex {
-  /// To be compiled with PCRE2_UTF and PCRE2_ALT_EXTENDED_CLASS.
+  /// To be compiled with PCRE2_UTF.
   std::string for_pcre2;
   std::string for_re2;
   /// RE2 cannot run it, or may find other matches.

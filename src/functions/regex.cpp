@@ -95,8 +95,7 @@ std::expected<Regex, std::string> Regex::compile(std::string_view source) {
     int error = 0;
     std::size_t offset = 0;
     engines->backtracking.reset(pcre2_compile(units(translated.for_pcre2), translated.for_pcre2.size(),
-                                              PCRE2_UTF | PCRE2_ALT_EXTENDED_CLASS | PCRE2_AUTO_CALLOUT,
-                                              &error, &offset, nullptr));
+                                              PCRE2_UTF | PCRE2_AUTO_CALLOUT, &error, &offset, nullptr));
     if (!engines->backtracking) {
       std::array<PCRE2_UCHAR, 256> message{};
       pcre2_get_error_message(error, message.data(), message.size());
