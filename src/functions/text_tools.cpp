@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "functions/budget.hpp"
 
 namespace weir::functions {
 namespace {
@@ -117,9 +119,10 @@ void Gatherer::drop_empty_tail() {
 
 Value Gatherer::array() const {
   if (frame_.failure) return {};
-  const std::span<Value> items = frame_.arena.array<Value>(items_.size());
-  std::ranges::copy(items_, items.begin());
-  return Value::of_items(items);
+  const std::optional<std::span<Value>> items = new_items(items_.size(), frame_);
+  if (!items) return {};
+  std::ranges::copy(items_, items->begin());
+  return Value::of_items(*items);
 }
 
 Value Gatherer::map() {
