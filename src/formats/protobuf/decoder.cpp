@@ -287,7 +287,9 @@ class MessageDecoder final : public Decoder {
                        out);
       case Kind::float64: return convert(reader, Value::of_double(std::bit_cast<double>(raw.bits)), out);
       case Kind::boolean: return convert(reader, Value::of_boolean(raw.bits != 0), out);
-      case Kind::enumeration: return convert(reader, Value::of_text(name_in_enum(reader, number)), out);
+      case Kind::enumeration:
+        if (!std::in_range<std::int32_t>(number)) return fail_range(reader, number);
+        return convert(reader, Value::of_text(name_in_enum(reader, number)), out);
       case Kind::sfixed32: number = static_cast<std::int32_t>(raw.bits); break;
       case Kind::sint64: number = varint::from_zigzag(raw.bits); break;
       case Kind::sint32: number = varint::from_zigzag(raw.bits); [[fallthrough]];

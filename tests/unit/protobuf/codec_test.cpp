@@ -157,6 +157,7 @@ TEST(ProtobufCodec, NamesWhatIsWrongWithBytes) {
        "decode: not valid Protobuf: a field has no valid number and wire type; it starts with a zero byte, "
        "as "
        "a registry's framing does"},
+      {"Lists", "388080808010", "decode: /modes/0: 4294967296 is out of range for a Protobuf repeated enum"},
       {"Point", "088080808010", "decode: /x: 4294967296 is out of range for a Protobuf int32"},
       {"Scalars", "48ffffffffffffffffff01",
        "type: /i: expected BIGINT, found the uint64 18446744073709551615, which needs a DECIMAL(20, 0) or a "
