@@ -29,6 +29,9 @@ void require_order(const Operand& operand, Span span);
 /// text 2 is text. Empty if there is no such type; throws ScriptError if a literal cannot be read as it.
 std::optional<Type> common_type(const Type& earlier, const Operand& item);
 
+/// The numeric type that holds the values of both, as far as a DECIMAL has the digits.
+Type wider_number(const Type& a, const Type& b);
+
 /// The DECIMAL that holds every value of an exact type.
 Type as_decimal(const Type& type);
 

@@ -16,17 +16,6 @@ namespace {
 
 using sql::ExprKind;
 
-Type wider_number(const Type& a, const Type& b) {
-  const auto either_is = [&](TypeKind kind) { return a.is(kind) || b.is(kind); };
-  if (either_is(TypeKind::double_precision)) return Type(TypeKind::double_precision);
-  if (!either_is(TypeKind::decimal)) return a.is(TypeKind::bigint) ? a : b;
-  const Type left = as_decimal(a);
-  const Type right = as_decimal(b);
-  const int whole = std::max(left.precision() - left.scale(), right.precision() - right.scale());
-  const int scale = std::max(left.scale(), right.scale());
-  return Type::decimal(std::min(whole + scale, limits::decimal_digits), scale);
-}
-
 bool is_written_as_text(const Type& type) {
   return type.is(TypeKind::bytes) || type.is(TypeKind::date) || type.is(TypeKind::time) ||
          type.is(TypeKind::timestamp);
@@ -123,6 +112,17 @@ std::optional<Type> join(const Type& common, const Type& type, const sql::Expr* 
 }
 
 }  // namespace
+
+Type wider_number(const Type& a, const Type& b) {
+  const auto either_is = [&](TypeKind kind) { return a.is(kind) || b.is(kind); };
+  if (either_is(TypeKind::double_precision)) return Type(TypeKind::double_precision);
+  if (!either_is(TypeKind::decimal)) return a.is(TypeKind::bigint) ? a : b;
+  const Type left = as_decimal(a);
+  const Type right = as_decimal(b);
+  const int whole = std::max(left.precision() - left.scale(), right.precision() - right.scale());
+  const int scale = std::max(left.scale(), right.scale());
+  return Type::decimal(std::min(whole + scale, limits::decimal_digits), scale);
+}
 
 Type as_decimal(const Type& type) {
   if (type.is(TypeKind::decimal)) return type;

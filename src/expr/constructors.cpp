@@ -28,7 +28,9 @@ class Constructor final : public Expression {
   Constructor(Type type, Operands operands, bool may_repeat_keys)
       : Expression(std::move(type)), may_repeat_keys_(may_repeat_keys) {
     for (Operand& operand : operands) {
-      if (const std::optional<Value> value = operand.code->constant()) constants_.push_back(*value);
+      const std::optional<Value> value = operand.code->constant();
+      const bool is_key = this->type().is(TypeKind::map) && items_.size() % 2 == 0;
+      if (value && !(is_key && value->is_null())) constants_.push_back(*value);
       items_.emplace_back(operand);
     }
   }
@@ -42,11 +44,22 @@ class Constructor final : public Expression {
     if (constants_.size() == items_.size()) return Value::of_items(constants_);
     const std::span<Value> items = frame.arena.array<Value>(items_.size());
     for (std::size_t i = 0; i < items.size(); ++i) items[i] = items_[i](frame);
+    if (type().is(TypeKind::map) && !name_null_keys(items)) return frame.fail("a key of the map is NULL");
     if (may_repeat_keys_) return Value::of_items(distinct_entries(items, type().key(), frame.arena));
     return Value::of_items(items);
   }
 
  private:
+  /// No map has a NULL key. ksqlDB's may, and it writes one as "null".
+  [[nodiscard]] bool name_null_keys(std::span<Value> items) const {
+    for (std::size_t i = 0; i < items.size(); i += 2) {
+      if (!items[i].is_null()) continue;
+      if (!type().key().is(TypeKind::string)) return false;
+      items[i] = Value::of_text("null");
+    }
+    return true;
+  }
+
   std::vector<Input> items_;
   std::vector<Value> constants_;
   bool may_repeat_keys_;
@@ -101,7 +114,7 @@ bool has_distinct_keys(const sql::Expr& syntax, Operands operands, const Type& k
   std::vector<Value> items(operands.size());
   for (std::size_t i = 0; i < operands.size(); i += 2) {
     const std::optional<Value> constant = operands[i].code->constant();
-    if (!constant) return operands.size() == 2;
+    if (!constant || constant->is_null()) return operands.size() == 2;
     items[i] = *constant;
   }
   Arena arena;

@@ -3,16 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/limits.hpp"
-#include "expr/nodes.hpp"
+#include "expr/coercion.hpp"
 
 namespace weir::plan {
 namespace {
-
-int whole_digits(const Type& type) {
-  if (type.is(TypeKind::decimal)) return type.precision() - type.scale();
-  return type.is(TypeKind::integer) ? 10 : 19;
-}
 
 bool is_assignable_number(const Type& from, const Type& to) {
   switch (to.kind()) {
@@ -28,18 +22,12 @@ bool is_assignable_number(const Type& from, const Type& to) {
 std::optional<Type> common_type(const Type& a, const Type& b) {
   if (a == b || b.is(TypeKind::null)) return a;
   if (a.is(TypeKind::null)) return b;
-  if (!a.is_numeric() || !b.is_numeric()) return std::nullopt;
-  if (a.is(TypeKind::double_precision) || b.is(TypeKind::double_precision))
-    return Type(TypeKind::double_precision);
-  if (!a.is(TypeKind::decimal) && !b.is(TypeKind::decimal)) return Type(TypeKind::bigint);
-  const int scale = std::max(a.scale(), b.scale());
-  const int precision = std::max(whole_digits(a), whole_digits(b)) + scale;
-  return precision <= limits::decimal_digits ? std::optional(Type::decimal(precision, scale)) : std::nullopt;
+  return a.is_numeric() && b.is_numeric() ? std::optional(expr::wider_number(a, b)) : std::nullopt;
 }
 
 bool is_wider_decimal(const Type& wide, const Type& narrow) {
   return wide.is(TypeKind::decimal) && narrow.is(TypeKind::decimal) && wide.scale() >= narrow.scale() &&
-         whole_digits(wide) >= whole_digits(narrow);
+         wide.precision() - wide.scale() >= narrow.precision() - narrow.scale();
 }
 
 bool is_assignable(const Type& from, const Type& to) {

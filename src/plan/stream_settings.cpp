@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "functions/time_pattern.hpp"
 #include "plan/format_settings.hpp"
 #include "plan/scope.hpp"
 #include "plan/topic_names.hpp"
@@ -29,6 +30,10 @@ sql::Expr time_of(const sql::Expr& column, const Type& type, const Properties& p
   if (!format)
     return {
         .kind = ExprKind::cast, .span = column.span, .type = Type(TypeKind::timestamp), .operands = {column}};
+  if (const auto compiled = functions::TimePattern::compile(*format); !compiled) {
+    throw ScriptError(properties.span("TIMESTAMP_FORMAT"), compiled.error(),
+                      "without it, the column is read as RFC 3339");
+  }
   const sql::Expr pattern{
       .kind = ExprKind::string_literal, .span = properties.span("TIMESTAMP_FORMAT"), .text = *format};
   return {.kind = ExprKind::call,

@@ -137,7 +137,10 @@ class Writer {
       return;
     }
     is_special_ = place.form == Form::entries;
-    if (is_special_) children_.emplace_back(type.key(), place.children.front(), path);
+    // The name of a member is text, whatever the type of the key.
+    const Place name{.form = Form::scalar, .scalar = Type(TypeKind::string)};
+    if (type.is(TypeKind::map))
+      children_.emplace_back(type.key(), is_special_ ? place.children.front() : name, path);
     children_.emplace_back(type.element(), held, path);
   }
 
@@ -247,9 +250,11 @@ class Writer {
     writing.out += '{';
     for (std::size_t i = 0; i < items.size() && writing.has_room(); i += 2) {
       if (i > 0) writing.out += ',';
-      json::append_string(writing.out, items[i].as_text());
+      if (!children_.front().write(items[i], writing)) return false;
       writing.out += ':';
-      if (!children_.back().write(items[i + 1], writing)) return writing.fail_within(items[i].as_text());
+      if (children_.back().write(items[i + 1], writing)) continue;
+      return writing.fail_within(children_.front().is_special_ ? std::to_string(i / 2)
+                                                               : printable(items[i].as_text()));
     }
     writing.out += '}';
     return true;
