@@ -178,6 +178,27 @@ TEST_F(Serde, LeavesTheLengthOutOfFramedAvroBytes) {
   EXPECT_EQ(write(layout, R"("Zm9v")"), "\6foo");
 }
 
+TEST_F(Serde, PicksAProtobufMessageByItsIndexes) {
+  const SchemaPtr file = parse_schema({.language = Language::protobuf, .text = R"(syntax = "proto3";
+      message A { int32 n = 1; }
+      message B { message C { int32 n = 2; } })"});
+  const Layout source{.format = Format::protobuf, .columns = numbers.columns};
+  Layout sink = source;
+  sink.schema = file;
+  EXPECT_EQ(write(sink, R"({"n":3})"), frame(1) + "\0\x08\3"s);
+  sink.schema = file->find("B.C");
+  EXPECT_EQ(write(sink, R"({"n":3})"), frame(1) + "\4\2\0\x10\3"s);
+
+  const auto decoder = make_decoder(source, {}, &store);
+  EXPECT_EQ(read_with(*decoder, source, frame(1) + "\4\2\0\x10\3"s), R"({"N":3})");
+  EXPECT_EQ(read_with(*decoder, source, frame(1) + "\0\x08\4"s), R"({"N":4})");
+  EXPECT_EQ(read_with(*decoder, source, "\x10\5", frame(1) + "\4\2\0"s), R"({"N":5})");
+  EXPECT_EQ(read_with(*decoder, source, frame(1) + "\2\x0A"),
+            "decode: schema 1 has no message at the indexes [5]");
+  EXPECT_HAS(read({.format = Format::protobuf_nosr, .columns = numbers.columns}, frame(1) + "\0\x08\3"s),
+             "which the PROTOBUF format reads");
+}
+
 TEST(Frame, CarriesProtobufsMessageIndexes) {
   using Path = std::vector<std::int32_t>;
   Payload payload;
