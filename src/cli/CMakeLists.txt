@@ -1,5 +1,6 @@
-weir_module(PRIVATE weir_json weir_runtime weir_transport_files weir_transport_kafka CLI11::CLI11)
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")
+weir_module(PRIVATE weir_cases weir_formats_registry weir_json weir_runtime weir_transport_files
+                    weir_transport_kafka CLI11::CLI11)
+set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS WEIR_VERSION="${PROJECT_VERSION}")
 
 add_executable(weir main.cpp)
 target_link_libraries(weir PRIVATE weir_cli)

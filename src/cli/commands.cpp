@@ -1,104 +1,62 @@
 #include "cli/commands.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <array>
+#include <exception>
+#include <memory>
 #include <new>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "base/limits.hpp"
-#include "base/text.hpp"
-#include "base/text_file.hpp"
-#include "cli/arguments.hpp"
-#include "cli/execute.hpp"
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "cli/scripts.hpp"
 #include "cli/signals.hpp"
 #include "cli/standard_streams.hpp"
-#include "cli/validate_script.hpp"
+#include "transport/files/file_transport.hpp"
 
 namespace weir::cli {
 namespace {
 
-constexpr int finished = 0;
-constexpr int failed = 1;
-constexpr int misused = 2;
+struct Entry {
+  const char* name;
+  const char* summary;
+  std::unique_ptr<Command> (*make)(Options);
+};
 
-constexpr std::size_t most_warnings_shown = 50;
+constexpr auto entries = std::to_array<Entry>({
+    {"validate", "Sort JSON messages into valid and invalid ones", make_validate_command},
+    {"run", "Run a script on files or on Kafka", make_run_command},
+    {"check", "Show a script's errors, warnings and plan; reads no data", make_check_command},
+    {"test", "Run test cases for scripts, with no broker", make_test_command},
+});
 
-void report(std::string_view severity, std::string_view message, std::string_view hint = {}) {
-  write_message(fmt::format("{}: {}\n", severity, printable(message)));
-  if (!hint.empty()) write_message(fmt::format("  hint: {}\n", printable(hint)));
-}
-
-Script load(const std::filesystem::path& path) {
-  if (path == "-")
-    return {.name = "stdin", .text = read_text_file("/dev/stdin", "script", limits::script_bytes)};
-  return {.name = path.string(),
-          .text = read_text_file(path, "script", limits::script_bytes),
-          .folder = path.parent_path()};
-}
-
-/// Empty, once the error has been shown, if the script has one.
-std::optional<runtime::Pipeline> compile(const Script& script, std::string group) {
-  if (group.empty()) group = std::filesystem::path(script.name).stem().string();
-  try {
-    runtime::Pipeline pipeline = runtime::Pipeline::compile(script, {.group = group});
-    const std::span<const Warning> warnings = pipeline.warnings();
-    const std::size_t shown = std::min(warnings.size(), most_warnings_shown);
-    for (const Warning& warning : warnings.first(shown)) write_message(render(script, warning));
-    if (shown < warnings.size())
-      report("warning", fmt::format("and {} more", with_commas(warnings.size() - shown)));
-    return pipeline;
-  } catch (const ScriptError& error) {
-    write_message(render(script, error));
-    return std::nullopt;
+Status perform(int argc, const char* const* argv) {
+  CommandLine line;
+  std::vector<std::pair<Options, std::unique_ptr<Command>>> commands;
+  for (const Entry& entry : entries) {
+    const Options options = line.add_command(entry.name, entry.summary);
+    commands.emplace_back(options, entry.make(options));
   }
-}
-
-int perform(const ShowText& command) {
-  write_output(command.text);
-  return finished;
-}
-
-int perform(const CheckCommand& command) {
-  const std::optional<runtime::Pipeline> pipeline = compile(load(command.script), command.group);
-  if (!pipeline) return misused;
-  if (pipeline->topology().steps.empty()) report("warning", "the script has nothing to run");
-  write_output(pipeline->describe());
-  return finished;
-}
-
-int perform(const RunCommand& command) {
-  const std::optional<runtime::Pipeline> pipeline = compile(load(command.script), command.setting.group);
-  if (!pipeline) return misused;
-  if (pipeline->topology().steps.empty()) {
-    throw UsageError("the script has nothing to run",
-                     "add a CREATE STREAM ... AS SELECT, a SELECT or a PRINT");
+  if (const std::optional<std::string> text = line.parse(argc, argv)) {
+    write_output(*text);
+    return Status::finished;
   }
-  execute(*pipeline, command.setting, command.script);
-  return finished;
+  for (const auto& [options, command] : commands) {
+    if (options.is_chosen()) return command->perform();
+  }
+  std::unreachable();  // parsing requires one
 }
 
-/// The user never saw this script, so its errors and warnings come without a place in it.
-int perform(const ValidateCommand& command) {
-  const Expansion expansion = expand(command);
-  if (command.print_sql) return perform(ShowText{expansion.script.text});
-  const runtime::Pipeline pipeline =
-      runtime::Pipeline::compile(expansion.script, {.group = expansion.setting.group});
-  for (const Warning& warning : pipeline.warnings()) report("warning", warning.message, warning.hint);
-  execute(pipeline, expansion.setting, std::nullopt);
-  return finished;
-}
-
-}  // namespace
-
-int main(int argc, const char* const* argv) {
-  ignore_write_signals();
+Status perform_and_report(int argc, const char* const* argv) {
   try {
-    return std::visit([](const auto& command) { return perform(command); }, parse_arguments(argc, argv));
+    return perform(argc, argv);
   } catch (const files::OutputClosed&) {
-    return failed;  // the reader has what it wanted, as with `| head`, and needs no message
+    return Status::failed;  // the reader has what it wanted, as with `| head`, and needs no message
   } catch (const UsageError& error) {
     report("error", error.what(), error.hint());
-    return misused;
+    return Status::misused;
   } catch (const Error& error) {
     report("error", error.what(), error.hint());
   } catch (const std::bad_alloc&) {
@@ -106,7 +64,14 @@ int main(int argc, const char* const* argv) {
   } catch (const std::exception& error) {
     report("error", error.what());
   }
-  return failed;
+  return Status::failed;
+}
+
+}  // namespace
+
+int main(int argc, const char* const* argv) {
+  ignore_write_signals();
+  return std::to_underlying(perform_and_report(argc, argv));
 }
 
 }  // namespace weir::cli

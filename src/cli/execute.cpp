@@ -12,6 +12,7 @@
 #include "cli/standard_console.hpp"
 #include "cli/standard_streams.hpp"
 #include "cli/summary.hpp"
+#include "formats/registry/registry.hpp"
 
 namespace weir::cli {
 namespace {
@@ -33,12 +34,31 @@ bool terminal_is_taken(const runtime::Topology& topology, const Setting& setting
          (reads && is_terminal(STDIN_FILENO));
 }
 
+/// For as long as it lives, the registry waits out an outage until the run is asked to stop.
+class WaitForRegistry {
+ public:
+  WaitForRegistry(formats::registry::Registry* registry, const runtime::Run& run) : registry_(registry) {
+    if (registry_ != nullptr) registry_->set_patience([&run] { return !run.stop_requested(); });
+  }
+  WaitForRegistry(const WaitForRegistry&) = delete;
+  WaitForRegistry& operator=(const WaitForRegistry&) = delete;
+  WaitForRegistry(WaitForRegistry&&) = delete;
+  WaitForRegistry& operator=(WaitForRegistry&&) = delete;
+  ~WaitForRegistry() {
+    if (registry_ != nullptr) registry_->set_patience({});
+  }
+
+ private:
+  formats::registry::Registry* registry_;
+};
+
 void execute_on(runtime::Transport& transport, const std::vector<files::WrittenFile>& written,
                 const runtime::Pipeline& pipeline, const Setting& setting) {
   const runtime::Topology& topology = pipeline.topology();
   StandardConsole console(topology, /*as_tables=*/is_terminal(STDOUT_FILENO));
   runtime::Run run(setting.run, console);
   const StopOnSignal stop_on_signal(run);
+  const WaitForRegistry wait_for_registry(setting.compile.registry.get(), run);
   const auto start = std::chrono::steady_clock::now();
 
   std::exception_ptr failure;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "cli/arguments.hpp"
+#include "cli/setting.hpp"
 #include "runtime/pipeline.hpp"
 
 namespace weir::cli {

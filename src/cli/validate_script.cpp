@@ -34,7 +34,7 @@ std::string schema_requiring(const std::vector<std::string>& fields) {
 }
 
 /// Paths are made absolute, so that the printed script runs from wherever it is saved.
-std::string schema_properties(const ValidateCommand& command) {
+std::string schema_properties(const Validation& command) {
   if (!command.schema) return "VALUE_SCHEMA=" + sql_string(schema_requiring(command.required));
   if (command.schema->empty()) throw UsageError("--schema is empty", "give it a JSON Schema file");
   std::string properties =
@@ -72,7 +72,7 @@ Topics topics_of_files(const Topics& paths) {
 
 }  // namespace
 
-Expansion expand(const ValidateCommand& command) {
+Expansion expand(const Validation& command) {
   Expansion expansion{.setting = command.setting};
   Topics topics = {command.input, command.valid, command.invalid};
   if (auto* files = std::get_if<files::Options>(&expansion.setting.transport)) {

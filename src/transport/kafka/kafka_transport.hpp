@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -13,6 +14,8 @@ namespace weir::kafka {
 
 enum class Guarantee : std::uint8_t { exactly_once, at_least_once };
 
+inline constexpr std::size_t config_file_bytes = std::size_t{1024} * 1024;
+
 struct Options {
   std::string brokers;
   std::string group;
@@ -21,6 +24,8 @@ struct Options {
   bool until_end = false;
   /// A librdkafka properties file, and `key=value` settings that override it.
   std::optional<std::filesystem::path> config_file;
+  /// What to take the file to hold, if the caller has read it: a pipe can be read only once.
+  std::optional<std::string> config_text;
   std::vector<std::string> settings;
   /// Names this process across restarts. Without it, one is made up and kept in `state_dir`.
   std::optional<std::string> instance_id;

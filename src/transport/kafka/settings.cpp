@@ -18,8 +18,6 @@
 namespace weir::kafka {
 namespace {
 
-constexpr std::size_t config_file_bytes = limits::mib;
-
 /// A setting that is weir's to make. Users may repeat its value, if it has a constant one.
 struct Reserved {
   std::string_view key;
@@ -142,7 +140,9 @@ Settings::Settings(const Options& options)
   if (group_.empty()) throw UsageError("a run on Kafka needs --group", "it names the application");
 
   if (options.config_file) {
-    const std::string text = read_text_file(*options.config_file, "configuration file", config_file_bytes);
+    const std::string text =
+        options.config_text ? *options.config_text
+                            : read_text_file(*options.config_file, "configuration file", config_file_bytes);
     int number = 0;
     for (std::size_t start = 0; start < text.size();) {
       const std::size_t end = std::min(text.find('\n', start), text.size());

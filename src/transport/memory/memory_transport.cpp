@@ -1,7 +1,6 @@
 #include "transport/memory/memory_transport.hpp"
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "runtime/local_tasks.hpp"
 
 namespace weir::memory {
@@ -27,25 +26,41 @@ Record borrowed(const Message& message, std::int64_t offset, Arena& arena) {
 
 void MemoryTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   const runtime::Topology& topology = pipeline.topology();
-  runtime::Wiring wiring{.fail_on_error = run.options().fail_on_error};
-  for (const runtime::Topic& topic : topology.topics)
-    wiring.topics.push_back({.rules = options_.rules[topic.name]});
-
+  const runtime::Wiring wiring = wire(topology, run.options().fail_on_error);
   runtime::LocalTasks tasks(pipeline, wiring);
   runtime::Output batch;
-  std::map<std::pair<runtime::TopicId, std::int32_t>, std::int64_t> offsets;
   std::size_t fed = 0;
-  for (const Message& message : input_) {
-    if (run.stop_requested() || run.console().satisfied()) break;
-    const std::optional<runtime::TopicId> topic = topology.find_topic(message.topic);
-    if (!topic || !topology.topics[*topic].is_read) {
-      throw UsageError("the script does not read the topic " + quote(message.topic));
-    }
-    const Record record = borrowed(message, offsets[{*topic, message.partition}]++, batch.arena);
-    if (!tasks.process(*topic, record, batch) || ++fed % options_.batch_records == 0)
+  const auto feed = [&](runtime::TopicId topic, const Record& record) {
+    if (run.stop_requested() || run.console().satisfied()) return;
+    if (!tasks.process(topic, record, batch) || ++fed % options_.batch_records == 0)
       deliver(topology, batch, run);
+  };
+
+  for (runtime::TopicId id = 0; id < topology.topics.size(); ++id) {
+    const runtime::Topic& topic = topology.topics[id];
+    for (std::size_t row = 0; row < topic.literal_rows.size(); ++row) {
+      feed(id, {.topic = topic.name, .offset = static_cast<std::int64_t>(row)});
+    }
+  }
+  std::map<std::pair<runtime::TopicId, std::int32_t>, std::int64_t> offsets;
+  for (const Message& message : input_) {
+    const std::optional<runtime::TopicId> id = topology.find_topic(message.topic);
+    if (!id || !topology.topics[*id].is_read || topology.topics[*id].is_literal()) continue;
+    feed(*id, borrowed(message, offsets[{*id, message.partition}]++, batch.arena));
   }
   deliver(topology, batch, run);
+}
+
+runtime::Wiring MemoryTransport::wire(const runtime::Topology& topology, bool fail_on_error) const {
+  const auto rules_of = [this](std::string_view topic) {
+    const auto found = options_.rules.find(std::string(topic));
+    return found == options_.rules.end() ? runtime::TopicRules{} : found->second;
+  };
+  runtime::Wiring wiring{.fail_on_error = fail_on_error};
+  for (const runtime::Topic& topic : topology.topics)
+    wiring.topics.push_back({.rules = rules_of(topic.name)});
+  wiring.open_route = [rules_of](runtime::TopicId /*sink*/, std::string_view name) { return rules_of(name); };
+  return wiring;
 }
 
 void MemoryTransport::deliver(const runtime::Topology& topology, runtime::Output& batch, runtime::Run& run) {
@@ -55,6 +70,7 @@ void MemoryTransport::deliver(const runtime::Topology& topology, runtime::Output
                     .timestamp = record.timestamp.value_or(0),
                     .key = owned(record.key),
                     .value = owned(record.value)};
+    if (!record.routed_to.empty()) message.routed_from = std::exchange(message.topic, record.routed_to);
     for (const Header& header : record.headers)
       message.headers.emplace_back(header.name, owned(header.value));
     output_.push_back(std::move(message));

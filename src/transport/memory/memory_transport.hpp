@@ -19,6 +19,8 @@ struct Message {
   std::optional<std::string> key;
   std::optional<std::string> value;
   std::vector<std::pair<std::string, std::optional<std::string>>> headers;
+  /// If a TOPIC_COLUMN chose the topic, the topic of the sink that wrote it.
+  std::string routed_from;
 
   bool operator==(const Message&) const = default;
 };
@@ -32,7 +34,8 @@ struct Options {
 /// Runs a pipeline on a list of messages, on the calling thread, and keeps what it writes.
 class MemoryTransport final : public runtime::Transport {
  public:
-  /// The messages are fed in order. Offsets count from 0 in each partition.
+  /// The messages are fed in order, after the script's own rows. Offsets count from 0 in each partition.
+  /// A message on a topic that the script does not read stays unread, as it would on Kafka.
   explicit MemoryTransport(std::vector<Message> input, Options options = {})
       : input_(std::move(input)), options_(std::move(options)) {}
 
@@ -42,6 +45,7 @@ class MemoryTransport final : public runtime::Transport {
   [[nodiscard]] const std::vector<Message>& output() const { return output_; }
 
  private:
+  [[nodiscard]] runtime::Wiring wire(const runtime::Topology& topology, bool fail_on_error) const;
   void deliver(const runtime::Topology& topology, runtime::Output& batch, runtime::Run& run);
 
   std::vector<Message> input_;

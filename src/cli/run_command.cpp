@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/execute.hpp"
+#include "cli/scripts.hpp"
+#include "cli/setting.hpp"
+
+namespace weir::cli {
+namespace {
+
+std::vector<files::TopicFile> topic_files(const std::vector<std::string>& pairs, std::string_view flag) {
+  std::vector<files::TopicFile> result;
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == pair.size()) {
+      throw UsageError(fmt::format("{} takes TOPIC=FILE, not {}", flag, quote(pair)),
+                       "TOPIC is a stream's KAFKA_TOPIC; weir check lists them");
+    }
+    result.push_back({.topic = pair.substr(0, equals), .path = pair.substr(equals + 1)});
+  }
+  return result;
+}
+
+class RunCommand final : public Command {
+ public:
+  explicit RunCommand(Options options) : setting_(options, script_options_) {
+    options.start_group("For the script");
+    options.add({"SCRIPT"}, script_, "The SQL script").required();
+    script_options_.add_variables(options);
+    script_options_.add_registry(options);
+
+    options.start_group("On files (- is standard input or output)");
+    for (Option option : {
+             options.add({"--input", "TOPIC=FILE"}, inputs_, "Read a topic from a row file"),
+             options.add({"--output", "TOPIC=FILE"}, outputs_, "Write a topic to a row file"),
+             options.add({"--output-dir", "DIR"}, files_.output_dir, "For the other topics (default out)"),
+             options.add({"--replay", "FILE"}, files_.replay, "Read whole records, as kcat -J prints them"),
+             options.add({"--capture", "FILE"}, files_.capture, "Write every output as a whole record"),
+             options.add_flag("--leave-open", leaves_open_, "Do not let time run on at the end of the input"),
+         }) {
+      option.excludes(setting_.brokers());
+    }
+  }
+
+  Status perform() override {
+    files_.inputs = topic_files(inputs_, "--input");
+    files_.outputs = topic_files(outputs_, "--output");
+    const Setting setting = setting_.finish(std::move(files_));
+    const std::optional<runtime::Pipeline> pipeline = compile(load_script(script_), setting.compile);
+    if (!pipeline) return Status::misused;
+    if (pipeline->topology().steps.empty()) {
+      throw UsageError("the script has nothing to run",
+                       "add a CREATE STREAM ... AS SELECT, a SELECT or a PRINT");
+    }
+    execute(*pipeline, setting, script_);
+    return Status::finished;
+  }
+
+ private:
+  std::string script_;
+  ScriptOptions script_options_;
+  SettingOptions setting_;
+  files::Options files_;
+  std::vector<std::string> inputs_;
+  std::vector<std::string> outputs_;
+  // No query waits for time to pass yet, so the end of the input closes nothing either way.
+  bool leaves_open_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_run_command(Options options) { return std::make_unique<RunCommand>(options); }
+
+}  // namespace weir::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "cli/options.hpp"
+#include "cli/script_options.hpp"
+#include "runtime/pipeline.hpp"
+#include "runtime/run.hpp"
+#include "transport/files/file_transport.hpp"
+#include "transport/kafka/kafka_transport.hpp"
+
+namespace weir::cli {
+
+/// Where and how a script runs.
+struct Setting {
+  runtime::Run::Options run;
+  /// Its group is empty on files, unless given.
+  runtime::CompileOptions compile;
+  std::variant<files::Options, kafka::Options> transport;
+};
+
+/// The options of the commands that run a script on files or on Kafka.
+class SettingOptions {
+ public:
+  /// Declares them. `script` gains --config and -X, and must outlive this.
+  SettingOptions(Options options, ScriptOptions& script);
+
+  [[nodiscard]] Option brokers() const { return *brokers_; }
+
+  /// `files` applies unless the run is on Kafka. Call it once. Throws UsageError.
+  [[nodiscard]] Setting finish(files::Options files, bool needs_group = true) const;
+
+ private:
+  const ScriptOptions& script_;
+  std::optional<int> workers_;
+  std::string on_error_;
+  std::string guarantee_;
+  kafka::Options kafka_;
+  std::optional<Option> brokers_;
+};
+
+}  // namespace weir::cli
