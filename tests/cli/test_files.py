@@ -8,21 +8,19 @@ import json
 import lzma
 import os
 import resource
-import select
 import signal
-import subprocess
 import tarfile
 import time
 import zipfile
 from pathlib import Path
 
 import pytest
+from folder import DEADLINE, Folder, next_line, validation
 
 RECORDS = [{"id": 1, "name": "Zoë 😀"}, {"name": "no id"}, {"id": 3, "tags": [{"a": "}],"}]}]
 LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
 PRETTY = json.dumps(RECORDS, indent=2)
 RECORD_LIMIT = 16 * 1024 * 1024
-DEADLINE = 60
 
 COPY = """
 CREATE STREAM orders (id INT NOT NULL) WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='JSON');
@@ -38,50 +36,9 @@ CREATE STREAM u WITH (KAFKA_TOPIC='u') AS SELECT ROWVALUE AS v FROM t;
 """
 
 
-class Folder:
-    """An empty folder to run weir in."""
-
-    def __init__(self, weir, path):
-        self.weir, self.path = weir, path
-
-    def write(self, name, content):
-        (self.path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return self.path / name
-
-    def read(self, name):
-        return (self.path / name).read_bytes()
-
-    def rows(self, name):
-        return [json.loads(line) for line in self.read(name).splitlines()]
-
-    def snapshot(self):
-        return {path: path.is_file() and path.read_bytes() for path in self.path.rglob("*")}
-
-    def start(self, *arguments, **options):
-        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        return subprocess.Popen([self.weir, *arguments], cwd=self.path, bufsize=0, **options)
-
-    def run(self, *arguments, status=0, feed=None, **options):
-        with self.start(*arguments, **options) as process:
-            out, err = process.communicate(feed, timeout=DEADLINE)
-        assert process.returncode == status, err.decode()
-        return out, err.decode()
-
-    def validate(self, source, valid="valid.jsonl", invalid="invalid.jsonl", *more, **options):
-        return self.run(*validation(source, valid, invalid), *more, **options)
-
-    def script(self, text, *arguments, **options):
-        self.write("app.sql", text)
-        return self.run("run", "app.sql", *arguments, **options)
-
-
 @pytest.fixture
 def folder(weir, tmp_path):
     return Folder(weir, tmp_path)
-
-
-def validation(source, valid="valid.jsonl", invalid="invalid.jsonl"):
-    return ["validate", source, valid, invalid, "--require", "id"]
 
 
 def many(count):
@@ -94,11 +51,6 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
-
-
-def next_line(stream):
-    assert select.select([stream], [], [], DEADLINE)[0]
-    return stream.readline()
 
 
 def archive(kind):
@@ -456,3 +408,82 @@ def test_dead_letters_replay(folder):
     letters = str(Path("first") / "app-dead-letters.jsonl")
     out, _ = folder.script(COPY.replace(" NOT NULL", ""), "--replay", letters, "--output", "copy=-")
     assert out == b'{"ID":null}\n'
+
+
+ROUTER = """
+CREATE STREAM t (id INT, place STRING) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON');
+CREATE STREAM sorted WITH (KAFKA_TOPIC='sorted', TOPIC_COLUMN='place') AS SELECT id, place FROM t;
+"""
+
+
+def places(*names):
+    return "".join(json.dumps({"id": n, "place": name}) + "\n" for n, name in enumerate(names))
+
+
+def ids(rows):
+    return [row["ID"] for row in rows]
+
+
+def test_routed_records_go_to_their_own_files_and_the_capture(folder):
+    folder.write("in", places("eu", "us", "eu", "asia"))
+    outputs = ["--output", "us=america.jsonl", "--output-dir", "out", "--capture", "all"]
+    _, err = folder.script(ROUTER, "--input", "t=in", *outputs)
+    assert ids(folder.rows("out/eu.jsonl")) == [0, 2]
+    assert ids(folder.rows("america.jsonl")) == [1]
+    assert not (folder.path / "out/us.jsonl").exists()
+    captured = [(record["topic"], record["offset"]) for record in folder.rows("all")]
+    assert captured == [("eu", 0), ("us", 0), ("eu", 1), ("asia", 0)]
+    assert "wrote out/asia.jsonl" in err
+
+
+def test_a_routed_record_cannot_overwrite_an_input(folder):
+    folder.write("in.jsonl", places("in", "eu"))
+    folder.script(ROUTER, "--input", "t=in.jsonl", "--output-dir", ".")
+    assert folder.read("in.jsonl").decode() == places("in", "eu")
+    assert ids(folder.rows("eu.jsonl")) == [1]
+    [letter] = folder.rows("app-dead-letters.jsonl")
+    assert "is also an input" in letter["error"]
+
+
+def test_routed_files_are_staged_like_the_others(folder):
+    folder.write("in.gz", gzip.compress(places(*["eu"] * 9000).encode())[:-20])
+    folder.write("eu.jsonl", "earlier\n")
+    folder.script(ROUTER, "--input", "t=in.gz", "--output-dir", ".", status=1)
+    assert folder.read("eu.jsonl") == b"earlier\n"
+
+
+@pytest.mark.parametrize(("hard_limit", "cause"), [(None, "1,000 topics"), (100, "ulimit -n")])
+def test_routing_stays_within_the_limits_on_topics_and_open_files(folder, hard_limit, cause):
+    folder.write("in", places(*(f"p{n}" for n in range(1003))))
+    limits = (100, hard_limit or resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    folder.script(
+        ROUTER, "--input", "t=in", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    )
+    letters = folder.rows("out/app-dead-letters.jsonl")
+    assert letters and all(cause in letter["error"] for letter in letters)
+    assert len(list(folder.path.glob("out/p*.jsonl"))) + len(letters) == 1003
+
+
+def test_inserted_values_need_no_input_and_come_before_one(folder):
+    script = COPY + "INSERT INTO orders (id) VALUES (1); INSERT INTO orders (id) VALUES (2);"
+    folder.script(script)
+    assert ids(folder.rows("out/copy.jsonl")) == [1, 2]
+    folder.write("in", '{"id":3}\n')
+    folder.script(script, "--input", "orders=in")
+    assert ids(folder.rows("out/copy.jsonl")) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("workers", ["1", "3"])
+def test_files_are_merged_by_event_time(folder, workers):
+    script = """
+    CREATE STREAM a (id BIGINT) WITH (KAFKA_TOPIC='a', VALUE_FORMAT='JSON', TIMESTAMP='id');
+    CREATE STREAM b (id BIGINT) WITH (KAFKA_TOPIC='b', VALUE_FORMAT='JSON', TIMESTAMP='id');
+    CREATE STREAM merged WITH (KAFKA_TOPIC='merged') AS SELECT id FROM a;
+    INSERT INTO merged SELECT id FROM b;
+    """
+    count = 30_000
+    folder.write("a.jsonl", "".join(f'{{"id":{n}}}\n' for n in range(count) if n % 3) + "{}\n")
+    folder.write("b.csv", "id\n" + "".join(f"{n}\n" for n in range(0, count, 3)))
+    folder.script(script, "--input", "a=a.jsonl", "--input", "b=b.csv", "--workers", workers)
+    assert ids(folder.rows("out/merged.jsonl")) == list(range(count))
+    assert [letter["stage"] for letter in folder.rows("out/app-dead-letters.jsonl")] == ["time"]

@@ -7,3 +7,7 @@ dependencies:
   - pytest=9.1
   - jsonschema=4.26
   - kafka-python=2.3
+  - fastavro=1.12
+  # Its snappy and zstandard codecs.
+  - cramjam=2
+  - zstandard=0.25

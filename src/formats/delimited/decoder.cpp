@@ -69,8 +69,8 @@ class DelimitedDecoder final : public Decoder {
       : is_row_(form != nullptr),
         has_header_(is_row_ && !form->header.empty()),
         delimiter_(is_row_ ? form->delimiter : layout.delimiter),
-        // Spreadsheets use semicolons where the comma is taken. A script that asks for them is not one.
-        decimal_mark_(delimiter_ == ';' && layout.delimiter != ';' ? ',' : '.'),
+        // Spreadsheets use semicolons where the comma is taken.
+        decimal_mark_(delimiter_ == ';' ? ',' : '.'),
         field_count_(has_header_ ? form->header.size() : layout.columns.size()),
         splitter_(delimiter_, field_count_) {
     const Positions positions =
@@ -148,7 +148,8 @@ class DelimitedDecoder final : public Decoder {
     const std::optional<char> mark = doubtful_mark(text);
     if (!mark) [[likely]]
       return true;
-    if (*mark == decimal_mark_ && !is_whole(type) && !row_has_other_decimal_mark()) return true;
+    const bool holds_three_decimals = type.is(TypeKind::double_precision) || type.scale() >= 3;
+    if (*mark == decimal_mark_ && holds_three_decimals && !row_has_other_decimal_mark()) return true;
     return trail_.fail(FaultStage::type,
                        fmt::format("cannot tell whether the {} in {} marks thousands or decimals; save "
                                    "numbers without thousands marks, and with {} for decimals",

@@ -45,7 +45,10 @@ class DelimitedEncoder final : public Encoder {
     switch (kind) {
       case TypeKind::string: return value.as_text();
       case TypeKind::boolean: return value.as_boolean() ? "true" : "false";
-      case TypeKind::bytes: text_ = base64::encode(value.as_text()); break;
+      case TypeKind::bytes:
+        encoded_.clear();
+        base64::append(encoded_, value.as_text());
+        return encoded_.view();
       case TypeKind::double_precision: append_double(text_, value.as_double()); break;
       case TypeKind::decimal: value.as_decimal().append_to(text_); break;
       default: json::append_integer(text_, value.as_integer());
@@ -56,6 +59,7 @@ class DelimitedEncoder final : public Encoder {
   char delimiter_;
   std::vector<TypeKind> kinds_;
   Buffer row_;
+  Buffer encoded_;
   std::string text_;
 };
 

@@ -1,1 +1,3 @@
-weir_module(PUBLIC weir_runtime PRIVATE weir_json Threads::Threads ZLIB::ZLIB zstd::libzstd_shared)
+weir_module(PUBLIC weir_runtime
+            PRIVATE weir_formats_avro weir_formats_delimited weir_json Snappy::snappy Threads::Threads
+                    ZLIB::ZLIB zstd::libzstd_shared)

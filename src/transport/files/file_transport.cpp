@@ -5,63 +5,17 @@
 #include <algorithm>
 #include <typeinfo>
 
+#include "transport/files/inputs.hpp"
 #include "transport/files/outputs.hpp"
+#include "transport/files/overwrites.hpp"
 #include "transport/files/relay.hpp"
+#include "transport/files/route_gate.hpp"
 #include "transport/files/routes.hpp"
-#include "transport/files/source.hpp"
-#include "transport/files/text_source.hpp"
 
 namespace weir::files {
 namespace {
 
 using runtime::Topic;
-using runtime::TopicId;
-
-/// The input files, one after another.
-class Inputs {
- public:
-  /// Opens them all, so that none turns out to be missing once output has begun.
-  Inputs(std::span<const InputRoute> routes, const runtime::Topology& topology, runtime::Progress& progress,
-         const StopCheck& stop)
-      : routes_(routes), topology_(topology), progress_(progress) {
-    files_.reserve(routes.size());
-    std::uint64_t bytes = 0;
-    for (const InputRoute& route : routes) {
-      const InputFile& file = files_.emplace_back(route.path, stop);
-      if (route.topic) fed_by_rows_.push_back(*route.topic);
-      if (!file.is_regular()) continue;
-      open_text(file.bytes(), file.name());  // refuses a file that is not text
-      bytes += file.size();
-    }
-    if (can_be_read_again()) progress.total = bytes;
-  }
-
-  [[nodiscard]] std::span<const InputFile> files() const { return files_; }
-  [[nodiscard]] bool can_be_read_again() const { return std::ranges::all_of(files_, &InputFile::is_regular); }
-  [[nodiscard]] bool interrupted() const { return interrupted_; }
-
-  bool read(Batch& batch) {
-    while (!source_ || !source_->read(batch)) {
-      interrupted_ = source_ && source_->interrupted();
-      if (interrupted_ || next_ == files_.size()) return false;
-      const InputFile& file = files_[next_];
-      const std::optional<TopicId> topic = routes_[next_++].topic;
-      source_ = topic ? open_row_file(file, topology_, *topic, progress_.done)
-                      : open_record_file(file, topology_, fed_by_rows_, progress_.done);
-    }
-    return true;
-  }
-
- private:
-  std::span<const InputRoute> routes_;
-  const runtime::Topology& topology_;
-  runtime::Progress& progress_;
-  std::vector<InputFile> files_;
-  std::vector<TopicId> fed_by_rows_;
-  std::size_t next_ = 0;
-  std::unique_ptr<Source> source_;
-  bool interrupted_ = false;
-};
 
 int worker_count(const runtime::Topology& topology, const runtime::Run& run) {
   // Offsets in a topic that the script feeds itself are counted by one set of tasks.
@@ -106,9 +60,11 @@ void FileTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
 
   Relay relay(pipeline, wiring);
   const StopCheck stop = [&] { return run.stop_requested() || relay.is_over(); };
-  Inputs inputs(routes.inputs, topology, run.progress(), stop);
-  routes.refuse_overwrites(topology, inputs.files(), options_.protected_files);
-  Outputs outputs(routes.outputs, topology, /*staged=*/inputs.can_be_read_again(), stop);
+  Inputs inputs(routes.inputs, pipeline, run.progress(), stop);
+  const OverwriteGuard guard(routes.outputs, topology, inputs.files(), options_.protected_files);
+  RouteGate gate(routes, guard);
+  wiring.open_route = [&](runtime::TopicId sink, std::string_view name) { return gate.open(sink, name); };
+  Outputs outputs(routes, topology, /*staged=*/inputs.can_be_read_again(), stop);
 
   const auto abandon = [&] {
     outputs.abandon();

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "transport/files/compression.hpp"
 #include "transport/files/value_scanner.hpp"
 
 namespace weir::files {
@@ -149,11 +148,6 @@ class Evidence {
 };
 
 }  // namespace
-
-bool is_named_json(const std::filesystem::path& path) {
-  const std::filesystem::path name = compression_of_name(path) ? path.stem() : path;
-  return equals_ignoring_case(name.extension().string(), ".json");
-}
 
 Layout detect_layout(Lookahead& text, bool named_json, Sampling sampling) {
   Evidence evidence(named_json);

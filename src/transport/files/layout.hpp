@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 
 #include "transport/files/byte_source.hpp"
 #include "transport/files/splitter.hpp"
@@ -10,9 +9,6 @@ namespace weir::files {
 
 /// How many lines that are not blank decide a layout.
 inline constexpr int layout_sample_lines = 64;
-
-/// Whether the name ends in .json, before any .gz or .zst.
-bool is_named_json(const std::filesystem::path& path);
 
 /// Whether the text that was looked at stays in the source, or is used up to save memory.
 enum class Sampling : std::uint8_t { keep, consume };

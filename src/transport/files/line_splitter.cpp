@@ -1,19 +1,12 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 #include "transport/files/splitter.hpp"
 
 namespace weir::files {
 namespace {
 
 bool is_blank(std::string_view text) { return std::ranges::all_of(text, is_space); }
-
-/// Files that were joined with cat have a mark at the start of each part.
-std::string_view without_marks(std::string_view line) {
-  while (line.starts_with(utf8::byte_order_mark)) line.remove_prefix(utf8::byte_order_mark.size());
-  return line;
-}
 
 class LineSplitter final : public Splitter {
  public:

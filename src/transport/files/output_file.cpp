@@ -138,6 +138,13 @@ void OutputFile::remove_stale() const {
   if (target_.status && ::unlink(target_.resolved.c_str()) != 0 && errno != ENOENT) target_.fail(errno);
 }
 
+void OutputFile::write(std::string_view bytes) {
+  buffer_.append(bytes);
+  if (buffer_.size() < chunk_bytes) return;
+  send(buffer_, Flush::none);
+  buffer_.clear();
+}
+
 void OutputFile::write_long(std::string_view line) {
   if (line.size() < chunk_bytes) {
     buffer_.append(line).push_back('\n');

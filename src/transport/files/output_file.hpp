@@ -29,7 +29,7 @@ class NewFolders {
   std::vector<std::filesystem::path> made_;
 };
 
-/// A file or stream of lines. The calls come in the order below, and each may throw RunError.
+/// A file or stream to write to. The calls come in the order below, and each may throw RunError.
 /// A file is unchanged until begin() or, if it is staged, until publish().
 class OutputFile {
  public:
@@ -49,6 +49,7 @@ class OutputFile {
   ~OutputFile();
 
   void begin();
+  void write(std::string_view bytes);
   void write_line(std::string_view line) {
     if (buffer_.size() + line.size() >= chunk_bytes) return write_long(line);
     buffer_.append(line).push_back('\n');

@@ -15,7 +15,7 @@ using json::Kind;
 /// Reads the fields of one line, and keeps the first thing that is wrong with them.
 class Fields {
  public:
-  Fields(json::Value object, Arena& arena) : object_(object), arena_(arena) {}
+  Fields(json::Value object, RowForms& forms, Arena& arena) : object_(object), forms_(forms), arena_(arena) {}
 
   std::expected<RecordLine, std::string> read() {
     if (const auto replayable = find("replayable")) {
@@ -36,8 +36,8 @@ class Fields {
     if (const auto key = either("key", "key_base64")) line.record.key = bytes(*key);
     if (const auto payload = either("payload", "payload_base64")) line.record.value = bytes(*payload);
     if (const auto list = either("headers", "headers_base64")) line.record.headers = headers(*list);
-    if (!problem_.empty()) return std::unexpected(std::move(problem_));
     recognise_row(line.record);
+    if (!problem_.empty()) return std::unexpected(std::move(problem_));
     return line;
   }
 
@@ -50,6 +50,11 @@ class Fields {
     record.is_row = true;
     record.file = arena_.copy(file->text());
     record.line = line ? line->to_int64().value_or(0) : 0;
+    const std::optional<json::Value> description = find("row_form");
+    if (!description) return;
+    const std::expected<const RowForm*, std::string> form = forms_.read(*description);
+    if (!form) return complain(form.error());
+    record.form = *form;
   }
 
   struct Field {
@@ -133,6 +138,7 @@ class Fields {
   }
 
   json::Value object_;
+  RowForms& forms_;
   Arena& arena_;
   std::string problem_;
 };
@@ -140,14 +146,14 @@ class Fields {
 }  // namespace
 
 std::expected<RecordLine, std::string> parse_record_line(std::string_view text, json::Parser& parser,
-                                                         Arena& arena) {
+                                                         RowForms& forms, Arena& arena) {
   const std::optional<json::Value> root = parser.parse(text);
   if (!root) {
     const json::SyntaxError error = parser.error();
     return std::unexpected(fmt::format("invalid JSON at byte {}: {}", error.offset, error.message));
   }
   if (!root->is(Kind::object)) return std::unexpected("expected an object, found " + json::describe(*root));
-  return Fields(*root, arena).read();
+  return Fields(*root, forms, arena).read();
 }
 
 }  // namespace weir::files

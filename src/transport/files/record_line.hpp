@@ -9,6 +9,7 @@
 #include "base/arena.hpp"
 #include "base/record.hpp"
 #include "json/parser.hpp"
+#include "transport/files/row_forms.hpp"
 
 namespace weir::files {
 
@@ -19,8 +20,8 @@ struct RecordLine {
   bool replayable = true;
 };
 
-/// The result's bytes lie in `arena`. The error says what is wrong with the line.
+/// The result's bytes lie in `arena`, and its form in `forms`. The error says what is wrong with the line.
 std::expected<RecordLine, std::string> parse_record_line(std::string_view text, json::Parser& parser,
-                                                         Arena& arena);
+                                                         RowForms& forms, Arena& arena);
 
 }  // namespace weir::files

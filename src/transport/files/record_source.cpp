@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "transport/files/record_line.hpp"
+#include "transport/files/routes.hpp"
 #include "transport/files/source.hpp"
 #include "transport/files/text_source.hpp"
 
@@ -31,10 +32,11 @@ struct Skipped {
 class RecordSource final : public Source {
  public:
   RecordSource(const InputFile& file, const runtime::Topology& topology, std::vector<TopicId> fed_by_rows,
-               std::atomic<std::uint64_t>& progress)
+               RowForms& forms, std::atomic<std::uint64_t>& progress)
       : file_(file),
         topology_(topology),
         fed_by_rows_(std::move(fed_by_rows)),
+        forms_(forms),
         reader_(open_text(file.bytes(&progress), file.name()), make_line_splitter(limits::json_bytes)) {}
 
   bool read(Batch& batch) override {
@@ -48,7 +50,7 @@ class RecordSource final : public Source {
     for (const Row& row : batch.chunk.rows) {
       if (row.flaw != Flaw::none) {
         reject(row, fault_of(row, limits::json_bytes), batch);
-      } else if (auto line = parse_record_line(row.text, parser_, batch.arena)) {
+      } else if (auto line = parse_record_line(row.text, parser_, forms_, batch.arena)) {
         add(*line, row.line, batch);
       } else {
         reject(row, {.message = "not a line of a record file: " + line.error()}, batch);
@@ -63,7 +65,7 @@ class RecordSource final : public Source {
   void add(RecordLine& line, std::int64_t number, Batch& batch) {
     if (!line.replayable) return unreplayable_.add(number);
     const std::optional<TopicId> topic = topology_.find_topic(line.record.topic);
-    if (!topic || !topology_.topics[*topic].is_read || std::ranges::contains(fed_by_rows_, *topic)) {
+    if (!topic || !can_be_fed(topology_.topics[*topic]) || std::ranges::contains(fed_by_rows_, *topic)) {
       return skipped_topic(line.record.topic).add(number);
     }
     std::int64_t& next_offset = next_offsets_[{*topic, line.record.partition}];
@@ -83,7 +85,7 @@ class RecordSource final : public Source {
   /// The line's own topic is not known, so its dead letter goes with those of the first input.
   void reject(const Row& row, Fault fault, Batch& batch) {
     auto topic = std::ranges::find_if(topology_.topics, &Topic::is_input);
-    if (topic == topology_.topics.end()) topic = std::ranges::find_if(topology_.topics, &Topic::is_read);
+    if (topic == topology_.topics.end()) topic = std::ranges::find_if(topology_.topics, can_be_fed);
     if (topic == topology_.topics.end()) {
       throw RunError(fmt::format("{}, line {}: {}", file_.name(), row.line, fault.message));
     }
@@ -106,7 +108,7 @@ class RecordSource final : public Source {
   [[nodiscard]] std::string why_skipped(const std::string& name) const {
     std::vector<std::string> read;
     for (const Topic& topic : topology_.topics) {
-      if (topic.is_read) read.push_back(topic.name);
+      if (can_be_fed(topic)) read.push_back(topic.name);
     }
     if (std::ranges::contains(read, name)) return "which is read from its --input instead";
     const std::string hint = suggest(name, read);
@@ -129,6 +131,7 @@ class RecordSource final : public Source {
   const InputFile& file_;
   const runtime::Topology& topology_;
   std::vector<TopicId> fed_by_rows_;
+  RowForms& forms_;
   RowReader reader_;
   json::Parser parser_;
   std::map<std::pair<TopicId, std::int32_t>, std::int64_t> next_offsets_;
@@ -140,9 +143,9 @@ class RecordSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::Topology& topology,
-                                         std::vector<TopicId> fed_by_rows,
+                                         std::vector<TopicId> fed_by_rows, RowForms& forms,
                                          std::atomic<std::uint64_t>& progress) {
-  return std::make_unique<RecordSource>(file, topology, std::move(fed_by_rows), progress);
+  return std::make_unique<RecordSource>(file, topology, std::move(fed_by_rows), forms, progress);
 }
 
 }  // namespace weir::files

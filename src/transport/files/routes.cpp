@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/topic_name.hpp"
 
 namespace weir::files {
 namespace {
@@ -22,7 +25,7 @@ struct Direction {
   bool (*includes)(const Topic&);
 };
 
-constexpr Direction reading = {"--input", "read", [](const Topic& topic) { return topic.is_read; }};
+constexpr Direction reading = {"--input", "read", can_be_fed};
 constexpr Direction writing = {"--output", "write", [](const Topic& topic) { return topic.is_written(); }};
 
 UsageError unknown_topic(const std::string& name, const Topology& topology, const Direction& direction) {
@@ -37,6 +40,11 @@ UsageError unknown_topic(const std::string& name, const Topology& topology, cons
                     hint);
 }
 
+UsageError named_twice(const std::string& name, const Direction& direction) {
+  return UsageError(fmt::format("{} names the topic {} twice", direction.flag, quote(name)),
+                    "a topic has one file");
+}
+
 /// The file given for each topic, by TopicId.
 std::vector<std::optional<fs::path>> by_topic(std::span<const TopicFile> files, const Topology& topology,
                                               const Direction& direction) {
@@ -45,10 +53,7 @@ std::vector<std::optional<fs::path>> by_topic(std::span<const TopicFile> files, 
     const std::optional<TopicId> id = topology.find_topic(file.topic);
     if (!id || !direction.includes(topology.topics[*id]))
       throw unknown_topic(file.topic, topology, direction);
-    if (paths[*id]) {
-      throw UsageError(fmt::format("{} names the topic {} twice", direction.flag, quote(file.topic)),
-                       "a topic has one file");
-    }
+    if (paths[*id]) throw named_twice(file.topic, direction);
     paths[*id] = file.path;
   }
   return paths;
@@ -77,99 +82,118 @@ std::vector<InputRoute> plan_inputs(const Options& options, const Topology& topo
   return routes;
 }
 
-std::string default_name(const Topic& topic) {
-  return topic.name + (topic.rows.syntax == runtime::RowSyntax::text ? ".txt" : ".jsonl");
+/// Moves the outputs for topics that only a TOPIC_COLUMN can name out of `files`.
+std::vector<OutputRoute> take_routed(std::vector<TopicFile>& files, const Topology& topology) {
+  const auto router = std::ranges::find_if(topology.topics, &Topic::is_router);
+  if (router == topology.topics.end()) return {};
+  const auto is_routed = [&](const TopicFile& file) {
+    return !topology.find_topic(file.topic) && is_valid_topic_name(file.topic);
+  };
+  std::vector<OutputRoute> routes;
+  for (const TopicFile& file : files) {
+    if (!is_routed(file)) continue;
+    if (std::ranges::contains(routes, file.topic, &OutputRoute::name)) throw named_twice(file.topic, writing);
+    routes.push_back({.topic = static_cast<TopicId>(router - topology.topics.begin()),
+                      .name = file.topic,
+                      .target = Target::locate(file.path),
+                      .is_routed = true});
+  }
+  std::erase_if(files, is_routed);
+  return routes;
 }
 
-std::vector<OutputRoute> plan_outputs(const Options& options, const Topology& topology) {
-  const std::vector<std::optional<fs::path>> paths = by_topic(options.outputs, topology, writing);
-  std::vector<OutputRoute> routes;
-  for (TopicId id = 0; id < paths.size(); ++id) {
-    const Topic& topic = topology.topics[id];
-    if (paths[id]) {
-      routes.push_back({.topic = id, .target = Target::locate(*paths[id])});
-    } else if (topic.is_written() && (options.output_dir || !options.capture)) {
-      const fs::path path = options.output_dir.value_or("out") / default_name(topic);
-      routes.push_back({.topic = id, .target = Target::locate(path), .is_default = true});
+/// Whether something else is written to the same stream.
+bool is_shared(const OutputRoute& route, std::span<const OutputRoute> routes, const Topology& topology) {
+  if (route.target.is_file()) return false;
+  const bool prints =
+      std::ranges::contains(topology.steps, runtime::Step::Kind::console, &runtime::Step::kind);
+  if (prints && route.target.inherited == STDOUT_FILENO) return true;
+  return std::ranges::count_if(routes,
+                               [&](const OutputRoute& other) { return route.target.is(other.target); }) > 1;
+}
+
+/// A topic's rows are encoded once, so all the files that the user named for them must agree.
+RowStyle choose_style(TopicId id, std::span<const OutputRoute> named, const Topology& topology) {
+  const Topic& topic = topology.topics[id];
+  const RowStyle usual = usual_style(topic);
+  std::optional<RowStyle> chosen;
+  const OutputRoute* chooser = nullptr;
+  for (const OutputRoute& route : named) {
+    if (route.is_routed ? !topic.is_router : route.topic != id) continue;
+    std::optional<RowStyle> style = named_style(topic, route.target.path);
+    const bool is_unfit = (usual.syntax == runtime::RowSyntax::avro && !route.target.is_file()) ||
+                          (usual.has_header() && is_shared(route, named, topology));
+    if (!style && is_unfit) style = RowStyle();
+    if (!style) continue;
+    if (chosen && chosen != style) {
+      throw UsageError(fmt::format("{} and {} need different syntaxes, but both take rows from {}",
+                                   chooser->target.name(), route.target.name(), quote(topic.name)),
+                       "give them the same extension");
     }
+    chosen = style;
+    chooser = &route;
+  }
+  return chosen.value_or(usual);
+}
+
+/// Those that the user named, with the capture last.
+std::vector<OutputRoute> named_outputs(const Options& options, const Topology& topology) {
+  std::vector<TopicFile> files = options.outputs;
+  std::vector<OutputRoute> routes = take_routed(files, topology);
+  const std::vector<std::optional<fs::path>> paths = by_topic(files, topology, writing);
+  for (TopicId id = 0; id < paths.size(); ++id) {
+    if (paths[id])
+      routes.push_back({.topic = id, .name = topology.topics[id].name, .target = Target::locate(*paths[id])});
   }
   if (options.capture) routes.push_back({.target = Target::locate(*options.capture)});
   return routes;
 }
 
-/// Something that the run writes to, as a message puts it.
-struct Writer {
-  std::string what;
-  const Target* target = nullptr;
-  std::string hint = "nothing was changed; write to another file";
-
-  [[noreturn]] void refuse(std::string_view other) const {
-    throw UsageError(fmt::format("{}, {}, is also {}", what, target->name(), other), hint);
-  }
-};
-
-Writer writer_of(const OutputRoute& route, const Topology& topology) {
-  if (!route.topic) return {.what = "the capture", .target = &route.target};
-  const std::string& topic = topology.topics[*route.topic].name;
-  Writer writer{.what = "the output for " + quote(topic), .target = &route.target};
-  if (route.is_default)
-    writer.hint += fmt::format(" with --output {}=FILE or --output-dir DIR", printable(topic));
-  return writer;
-}
-
-void refuse_reading_back(const Writer& writer, std::span<const InputFile> inputs,
-                         std::span<const fs::path> protected_files) {
-  for (const InputFile& input : inputs) {
-    // A terminal or a socket does not give back what is written to it.
-    if ((input.is_regular() || S_ISFIFO(input.status().st_mode)) && writer.target->is(input.status())) {
-      writer.refuse(fmt::format("an input ({})", input.name()));
-    }
-  }
-  for (const fs::path& path : protected_files) {
-    struct stat status{};
-    if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && writer.target->is(status)) {
-      writer.refuse(fmt::format("a file that the run depends on ({})", path.string()));
-    }
-  }
-}
-
 }  // namespace
 
 Routes Routes::plan(const Options& options, const Topology& topology) {
-  return {.inputs = plan_inputs(options, topology), .outputs = plan_outputs(options, topology)};
+  Routes routes{.inputs = plan_inputs(options, topology), .outputs = named_outputs(options, topology)};
+  if (options.output_dir || !options.capture) routes.folder = options.output_dir.value_or("out");
+  const std::vector<OutputRoute> named = routes.outputs;
+  const bool names_routed = std::ranges::any_of(named, &OutputRoute::is_routed);
+
+  routes.styles.resize(topology.topics.size());
+  for (TopicId id = 0; id < topology.topics.size(); ++id) {
+    const Topic& topic = topology.topics[id];
+    const bool is_named = std::ranges::contains(named, topic.name, &OutputRoute::name);
+    if (!topic.is_written() || !(is_named || routes.folder || (topic.is_router && names_routed))) continue;
+    routes.styles[id] = choose_style(id, named, topology);
+    if (!is_named && routes.folder) routes.outputs.push_back(routes.default_route(id, topic.name));
+  }
+  std::ranges::stable_sort(routes.outputs, {}, [](const OutputRoute& route) {
+    return std::tuple(!route.topic, route.is_routed, route.topic);
+  });
+  return routes;
 }
 
 runtime::Wiring Routes::wiring(const Topology& topology) const {
   const bool captures = std::ranges::any_of(outputs, [](const OutputRoute& route) { return !route.topic; });
   runtime::Wiring wiring;
-  for (const Topic& topic : topology.topics)
-    wiring.topics.push_back({.writes_records = captures || topic.is_read});
-  for (const OutputRoute& route : outputs) {
-    if (route.topic) wiring.topics[*route.topic].writes_rows = runtime::RowSyntax::json;
+  for (TopicId id = 0; id < topology.topics.size(); ++id) {
+    runtime::TopicWiring& topic = wiring.topics.emplace_back();
+    topic.writes_records = captures || topology.topics[id].is_read;
+    if (!styles[id]) continue;
+    topic.writes_rows = styles[id]->syntax;
+    topic.delimiter = styles[id]->delimiter;
   }
   return wiring;
 }
 
-void Routes::refuse_overwrites(const Topology& topology, std::span<const InputFile> files,
-                               std::span<const fs::path> protected_files) const {
-  std::vector<Writer> writers;
-  writers.reserve(outputs.size() + 1);
-  for (const OutputRoute& route : outputs) writers.push_back(writer_of(route, topology));
-  std::optional<Target> console;
-  if (std::ranges::contains(topology.steps, runtime::Step::Kind::console, &runtime::Step::kind)) {
-    writers.push_back(
-        {.what = "the place for printed rows", .target = &console.emplace(Target::locate("-"))});
-  }
+const OutputRoute* Routes::find_routed(std::string_view name) const {
+  const auto found = std::ranges::find(outputs, name, &OutputRoute::name);
+  return found == outputs.end() ? nullptr : &*found;
+}
 
-  for (std::size_t i = 0; i < writers.size(); ++i) {
-    const Target& target = *writers[i].target;
-    refuse_reading_back(writers[i], files, protected_files);
-    for (const Writer& earlier : std::span(writers).first(i)) {
-      if ((target.is_file() || earlier.target->is_file()) && target.is(*earlier.target)) {
-        writers[i].refuse(fmt::format("{} ({})", earlier.what, earlier.target->name()));
-      }
-    }
-  }
+OutputRoute Routes::default_route(TopicId sink, std::string_view name) const {
+  return {.topic = sink,
+          .name = std::string(name),
+          .target = Target::locate(*folder / (std::string(name) + styles[sink]->extension())),
+          .is_default = true};
 }
 
 }  // namespace weir::files

@@ -2,17 +2,20 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/topology.hpp"
 #include "runtime/wiring.hpp"
 #include "transport/files/file_transport.hpp"
-#include "transport/files/input_file.hpp"
+#include "transport/files/row_style.hpp"
 #include "transport/files/target.hpp"
 
 namespace weir::files {
+
+/// Whether a file may feed it.
+inline bool can_be_fed(const runtime::Topic& topic) { return topic.is_read && !topic.is_literal(); }
 
 struct InputRoute {
   std::optional<runtime::TopicId> topic;  ///< None for the replay.
@@ -20,25 +23,36 @@ struct InputRoute {
 };
 
 struct OutputRoute {
-  std::optional<runtime::TopicId> topic;  ///< None for the capture.
+  /// None for the capture. For a routed topic, a sink that may send records to it.
+  std::optional<runtime::TopicId> topic;
+  /// The topic's name. Empty for the capture.
+  std::string name;
   Target target;
   /// The user did not choose its name.
   bool is_default = false;
+  /// Its topic is one that a TOPIC_COLUMN names, not one of the script's.
+  bool is_routed = false;
 };
 
 /// Which file feeds or receives each topic.
 struct Routes {
   std::vector<InputRoute> inputs;  ///< In the order of reading.
   std::vector<OutputRoute> outputs;
+  /// By TopicId, for the topics that are written to row files. Routed records keep their sink's.
+  std::vector<std::optional<RowStyle>> styles;
+  /// For topics without an output.
+  std::optional<std::filesystem::path> folder;
 
   /// Throws UsageError if the options do not fit the topology. Changes no file.
   static Routes plan(const Options& options, const runtime::Topology& topology);
 
+  /// Without open_route.
   [[nodiscard]] runtime::Wiring wiring(const runtime::Topology& topology) const;
 
-  /// Throws UsageError if an output would overwrite an input, a protected file or another output.
-  void refuse_overwrites(const runtime::Topology& topology, std::span<const InputFile> files,
-                         std::span<const std::filesystem::path> protected_files) const;
+  /// The output that the user gave for a routed topic, if any.
+  [[nodiscard]] const OutputRoute* find_routed(std::string_view name) const;
+  /// The file in `folder` for what `sink` writes under a name. Throws RunError if it cannot be one.
+  [[nodiscard]] OutputRoute default_route(runtime::TopicId sink, std::string_view name) const;
 };
 
 }  // namespace weir::files

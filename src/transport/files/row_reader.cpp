@@ -72,6 +72,14 @@ Fault fault_of(const Row& row, std::size_t max_row_bytes) {
     case Flaw::stray_comma: return {.message = "a stray comma: it does not stand between two records"};
     case Flaw::unclosed_array:
       return {.message = R"(the file ends before its array's closing "]", so it may have been cut short)"};
+    case Flaw::unclosed_quote:
+      return {.message =
+                  "a quote opens a field and is not closed: not on this line, and not where it would "
+                  "make a whole row with the next lines"};
+    case Flaw::before_header: return {.message = "this line stands before the header, so it is not a row"};
+    case Flaw::repeated_header:
+      return {.message = "this line repeats the header, as where files were joined"};
+    case Flaw::damaged_block: return {.message = "the block is damaged"};
     case Flaw::interrupted: return {.message = "the run was stopped before the end of this record arrived"};
     case Flaw::none: break;
   }

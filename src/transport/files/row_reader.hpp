@@ -42,19 +42,30 @@ class TextBuffer {
 struct RowChunk {
   TextBuffer buffer;
   std::vector<Row> rows;
+  /// What is wrong with a row that has Flaw::damaged_block. It is alone in its chunk.
+  std::string damage;
 };
 
-/// Reads a text a chunk of whole rows at a time.
-class RowReader {
+/// The rows of a file, a chunk at a time.
+class RowStream {
+ public:
+  virtual ~RowStream() = default;
+
+  /// Replaces the chunk's rows with the next ones, as soon as there is one. False at the end.
+  /// Throws RunError, but only after it has given all the rows before the fault.
+  virtual bool read(RowChunk& chunk) = 0;
+  /// Whether the end was a request to stop.
+  [[nodiscard]] virtual bool interrupted() const = 0;
+};
+
+/// The rows of a text.
+class RowReader final : public RowStream {
  public:
   RowReader(std::unique_ptr<ByteSource> text, std::unique_ptr<Splitter> splitter)
       : text_(std::move(text)), splitter_(std::move(splitter)) {}
 
-  /// Replaces the chunk's rows with the next ones, as soon as there is one. False at the end.
-  /// Throws RunError, but only after it has given all the rows before the fault.
-  bool read(RowChunk& chunk);
-
-  [[nodiscard]] bool interrupted() const { return text_->interrupted(); }
+  bool read(RowChunk& chunk) override;
+  [[nodiscard]] bool interrupted() const override { return text_->interrupted(); }
 
  private:
   std::unique_ptr<ByteSource> text_;

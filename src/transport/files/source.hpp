@@ -9,8 +9,10 @@
 #include "base/arena.hpp"
 #include "base/fault.hpp"
 #include "base/record.hpp"
+#include "runtime/pipeline.hpp"
 #include "runtime/topology.hpp"
 #include "transport/files/input_file.hpp"
+#include "transport/files/row_forms.hpp"
 #include "transport/files/row_reader.hpp"
 
 namespace weir::files {
@@ -39,7 +41,7 @@ class Source {
   virtual ~Source() = default;
 
   /// Replaces the batch's records with the next ones, which may be none. False at the end.
-  /// They borrow from the batch, the file and the topology, so they outlive the source.
+  /// They borrow from the batch, the file, the forms and the topology, so they outlive the source.
   virtual bool read(Batch& batch) = 0;
   /// Whether it ended at a request to stop.
   [[nodiscard]] virtual bool interrupted() const = 0;
@@ -48,11 +50,24 @@ class Source {
 // Both read the start of the file, so they wait for a pipe. `progress` counts a regular file's bytes.
 
 std::unique_ptr<Source> open_row_file(const InputFile& file, const runtime::Topology& topology,
-                                      runtime::TopicId topic, std::atomic<std::uint64_t>& progress);
+                                      runtime::TopicId topic, RowForms& forms,
+                                      std::atomic<std::uint64_t>& progress);
 
 /// Skips and reports the records of topics that are not read, and of those `fed_by_rows`.
 std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::Topology& topology,
-                                         std::vector<runtime::TopicId> fed_by_rows,
+                                         std::vector<runtime::TopicId> fed_by_rows, RowForms& forms,
                                          std::atomic<std::uint64_t>& progress);
+
+/// The records that stand for a script's INSERT ... VALUES.
+std::unique_ptr<Source> open_literal_rows(const runtime::Topology& topology, runtime::TopicId topic);
+
+struct TimedSource {
+  std::unique_ptr<Source> source;  ///< Of a row file.
+  /// Without one, the records' own timestamps count.
+  std::unique_ptr<runtime::EventClock> clock;
+};
+
+/// Keeps each source's order, and always takes the earliest of their next records. Ties go to the first.
+std::unique_ptr<Source> merge_by_time(std::vector<TimedSource> inputs);
 
 }  // namespace weir::files

@@ -25,14 +25,14 @@ struct ForeignFormat {
   std::size_t offset = 0;
 };
 
-constexpr std::string_view export_hint = "export its records as JSON, one a line";
+constexpr std::string_view export_hint = "export its records as CSV, or as JSON lines";
 constexpr std::string_view unpack_hint = "unpack it first; weir itself unpacks only gzip and zstd";
 
 constexpr std::array<ForeignFormat, 12> foreign_formats = {{
-    {"a zip archive or an Excel workbook", "unzip it, or export the sheet as JSON", "PK\x03\x04"},
+    {"a zip archive or an Excel workbook", "unzip it, or export the sheet as CSV", "PK\x03\x04"},
     {"an empty zip archive", unpack_hint, "PK\x05\x06"},
     {"an Excel or other Office file", export_hint, "\xD0\xCF\x11\xE0"},
-    {"an Avro container file", export_hint, "Obj\x01"},
+    {"an Avro container file", "give it with --input to a stream that has columns", "Obj\x01"},
     {"a Parquet file", export_hint, "PAR1\x15"},
     {"an SQLite database", export_hint, "SQLite format 3\0"sv},
     {"a PDF document", export_hint, "%PDF-1."},
@@ -147,7 +147,7 @@ class LineEnds final : public Filter {
 
 }  // namespace
 
-std::unique_ptr<Lookahead> open_text(std::unique_ptr<ByteSource> bytes, const std::string& name) {
+std::unique_ptr<Lookahead> unpack(std::unique_ptr<ByteSource> bytes, const std::string& name) {
   std::unique_ptr<Lookahead> source = with_signature(std::move(bytes));
   for (std::size_t layers = 0; const auto compression = compression_of_content(source->held()); ++layers) {
     if (layers == max_archive_layers) {
@@ -155,6 +155,10 @@ std::unique_ptr<Lookahead> open_text(std::unique_ptr<ByteSource> bytes, const st
     }
     source = with_signature(decompress(*compression, std::move(source), name));
   }
+  return source;
+}
+
+std::unique_ptr<Lookahead> as_text(std::unique_ptr<Lookahead> source, const std::string& name) {
   refuse_foreign_formats(source->held(), name);
 
   const DetectedEncoding detected = detect_encoding(source->held());

@@ -179,7 +179,7 @@ TEST(CsvRow, ReadsLocalNumbersRightOrNotAtAll) {
   }
   check(',', layout_of({real, real}), {{"1.234", "1.234"}, {"1,234", doubt}});
   check(';', layout_of({real, real}), {{"1.234", doubt}, {"1,234", "1.234"}});
-  check(';', layout_of({real, real}, ';'), {{"1.234", "1.234"}, {"1,234", doubt}});
+  check(',', layout_of({real, Type::decimal(9, 2)}), {{"1.000", doubt}, {"1.000,5", "1000.50"}});
   const RowForm tabs{.delimiter = '\t'};
   expect(layout_of({real, real}), {{"2,5\t1.234", doubt}, {"2.5\t1.234", "2.5,1.234"}}, &tabs);
 }

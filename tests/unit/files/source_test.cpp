@@ -88,12 +88,13 @@ TEST(TextSource, RefusesEndlessLayers) {
 
 TEST(RecordLine, ReadsEveryField) {
   json::Parser parser;
+  RowForms forms;
   Arena arena;
   const auto line = parse_record_line(R"({"topic":"t","partition":2,"offset":7,"tstype":"create","ts":-1,)"
                                       R"("headers_base64":["a","/w==","a",null],"key":"","payload":"\"\n"})",
-                                      parser, arena);
+                                      parser, forms, arena);
   const auto bare =
-      parse_record_line(R"({"topic":"u","key_base64":"/w","headers":{"h":"\t"}})", parser, arena);
+      parse_record_line(R"({"topic":"u","key_base64":"/w","headers":{"h":"\t"}})", parser, forms, arena);
   ASSERT_TRUE(line && bare);
   EXPECT_EQ(line->record.topic, "t");
   EXPECT_EQ(line->record.partition, 2);
@@ -113,6 +114,28 @@ TEST(RecordLine, ReadsEveryField) {
   EXPECT_EQ(bare->record.headers[0].value, "\t");
 }
 
+std::string letter_with(const std::string& form) {
+  return R"({"stage":"type","topic":"t","payload":"1;2","file":"f","line":3,"row_form":)" + form + "}";
+}
+
+TEST(RecordLine, KeepsOneOfEachRowFormUpToTheLimit) {
+  json::Parser parser;
+  RowForms forms;
+  Arena arena;
+  const auto read = [&](const std::string& form) {
+    return parse_record_line(letter_with(form), parser, forms, arena);
+  };
+  const auto csv = [](std::size_t n) {
+    return R"({"kind":"csv","delimiter":";","header":["a",")" + std::to_string(n) + "\"]}";
+  };
+  const RowForm* first = read(csv(0)).value().record.form;
+  EXPECT_TRUE(*first == (RowForm{.delimiter = ';', .header = {"a", "0"}}));
+  EXPECT_EQ(read(R"({"kind":"avro","schema":"\"long\""})").value().record.form->schema, R"("long")");
+  for (std::size_t n = 2; n < max_replayed_forms; ++n) ASSERT_TRUE(read(csv(n)));
+  EXPECT_TRUE(read(csv(1)).error_or("").contains("the limit of 1,000"));
+  EXPECT_EQ(read(csv(0)).value().record.form, first);
+}
+
 TEST(RecordLine, SaysWhatIsWrong) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {R"({"topic":)", "invalid JSON at byte 9"},
@@ -127,12 +150,17 @@ TEST(RecordLine, SaysWhatIsWrong) {
       {R"({"topic":"t","key":"","key_base64":""})", R"(it has both "key" and "key_base64")"},
       {R"({"topic":"t","headers":["a"]})", R"("headers" must hold names and values in turn)"},
       {R"({"topic":"t","headers":[null,"a"]})", R"("headers" must hold a string for each name)"},
+      {letter_with("1"), R"("row_form" must hold an object)"},
+      {letter_with(R"({"kind":"csv","delimiter":"\""})"), R"("row_form" needs a "delimiter")"},
+      {letter_with(R"({"kind":"csv","delimiter":",","header":[1]})"), R"("row_form" needs a "header")"},
+      {letter_with(R"({"kind":"avro","schema":"{"})"), R"(the schema in "row_form" is wrong)"},
       {R"({"topic":"t","replayable":"no"})", R"("replayable" must hold true or false)"},
   };
   json::Parser parser;
+  RowForms forms;
   Arena arena;
   for (const auto& [text, problem] : cases) {
-    const auto line = parse_record_line(text, parser, arena);
+    const auto line = parse_record_line(text, parser, forms, arena);
     ASSERT_FALSE(line) << text;
     EXPECT_TRUE(line.error().starts_with(problem)) << line.error();
   }

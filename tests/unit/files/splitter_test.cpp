@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "files/piece_source.hpp"
+#include "transport/files/file_name.hpp"
 #include "transport/files/layout.hpp"
 #include "transport/files/row_reader.hpp"
 
@@ -23,6 +24,10 @@ std::string describe(const Row& row) {
     case Flaw::too_large: return place + "large " + std::to_string(row.skipped_bytes);
     case Flaw::stray_comma: return place + "comma";
     case Flaw::unclosed_array: return place + "unclosed " + std::string(row.text);
+    case Flaw::unclosed_quote:
+    case Flaw::before_header:
+    case Flaw::repeated_header:
+    case Flaw::damaged_block: return place + "not of JSON";
     case Flaw::interrupted: return place + "stopped " + std::string(row.text);
   }
   return {};
@@ -273,9 +278,9 @@ TEST(Layout, IsToldByContentAndName) {
 
 TEST(Layout, KnowsJsonNames) {
   for (const char* name : {"a.json", "A.JSON", "d/a.json.gz", "a.json.zst"})
-    EXPECT_TRUE(is_named_json(name)) << name;
+    EXPECT_EQ(extension_of(name), ".json") << name;
   for (const char* name : {"a.jsonl", "-", "json", "a.gz", "a.json/b"})
-    EXPECT_FALSE(is_named_json(name)) << name;
+    EXPECT_NE(extension_of(name), ".json") << name;
 }
 
 }  // namespace
