@@ -137,11 +137,6 @@ class Machine : public Input {
                 fmt::format("the schema's enum has no symbol {} and no default", quote(symbol)));
   }
 
-  bool coerce(const Coercion& coercion, Value& value) {
-    const Value given = std::exchange(value, coercion(value, arena()));
-    return !value.is_null() || fail(FaultStage::type, coercion.describe_failure(given));
-  }
-
   bool read_record(const ReadStep& step, Value& out) {
     if (step.children.size() > step.width && !spend(step.children.size() - step.width)) return false;
     const std::optional<std::span<Value>> fields = room_for(step.width);

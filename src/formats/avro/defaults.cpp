@@ -39,41 +39,53 @@ bool Defaults::write(const Node& type, json::Value value, std::size_t depth) {
   spend(cost_of_a_value + value.size());
   if (depth > limits::binary_depth) return false;
   switch (type.kind) {
+    case Kind::null: return value.is(json::Kind::null);
+    case Kind::boolean: return write_boolean(value);
+    case Kind::int32:
+    case Kind::int64: return write_integer(type, value);
+    case Kind::float32:
+    case Kind::float64: return write_real(type, value);
     case Kind::array:
     case Kind::map: return write_items(type, value, depth + 1);
     case Kind::record: return write_record(type, value, depth + 1);
     case Kind::choice: return write_union(type, value, depth);
-    default: return write_scalar(type, value);
+    default: return value.is(json::Kind::string) && write_string(type, value.text());
   }
 }
 
-bool Defaults::write_scalar(const Node& type, json::Value value) {
-  if (type.is(Kind::null)) return value.is(json::Kind::null);
-  if (type.is(Kind::boolean)) {
-    if (!value.is(json::Kind::boolean)) return false;
-    out_ += value.boolean() ? '\1' : '\0';
-  } else if (type.is(Kind::int32) || type.is(Kind::int64)) {
-    const std::optional<std::int64_t> number = value.to_int64();
-    if (!number || (type.is(Kind::int32) && !std::in_range<std::int32_t>(*number))) return false;
-    write_number(*number);
-  } else if (type.is(Kind::float32) || type.is(Kind::float64)) {
-    const std::optional<double> number = as_double(value);
-    if (!number) return false;
-    if (type.is(Kind::float64)) append_little_endian(out_, std::bit_cast<std::uint64_t>(*number));
-    if (type.is(Kind::float32))
-      append_little_endian(out_, std::bit_cast<std::uint32_t>(static_cast<float>(*number)));
-  } else if (!value.is(json::Kind::string)) {
-    return false;
-  } else if (type.is(Kind::enumeration)) {
-    const std::optional<std::size_t> position = type.position_of(value.text());
-    if (!position) return false;
-    write_number(static_cast<std::int64_t>(*position));
-  } else if (type.is(Kind::string)) {
-    write_text(value.text());
+bool Defaults::write_boolean(json::Value value) {
+  if (!value.is(json::Kind::boolean)) return false;
+  out_ += value.boolean() ? '\1' : '\0';
+  return true;
+}
+
+bool Defaults::write_integer(const Node& type, json::Value value) {
+  const std::optional<std::int64_t> number = value.to_int64();
+  if (!number || (type.is(Kind::int32) && !std::in_range<std::int32_t>(*number))) return false;
+  write_number(*number);
+  return true;
+}
+
+bool Defaults::write_real(const Node& type, json::Value value) {
+  const std::optional<double> number = as_double(value);
+  if (!number) return false;
+  if (type.is(Kind::float64)) {
+    append_little_endian(out_, std::bit_cast<std::uint64_t>(*number));
   } else {
-    return write_bytes(type, value.text());
+    append_little_endian(out_, std::bit_cast<std::uint32_t>(static_cast<float>(*number)));
   }
   return true;
+}
+
+bool Defaults::write_string(const Node& type, std::string_view text) {
+  if (type.is(Kind::string)) {
+    write_text(text);
+    return true;
+  }
+  if (!type.is(Kind::enumeration)) return write_bytes(type, text);
+  const std::optional<std::size_t> position = type.position_of(text);
+  if (position) write_number(static_cast<std::int64_t>(*position));
+  return position.has_value();
 }
 
 /// Each character stands for one byte.

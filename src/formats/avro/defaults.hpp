@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <string_view>
 
@@ -22,7 +24,10 @@ class Defaults {
 
  private:
   bool write(const Node& type, json::Value value, std::size_t depth);
-  bool write_scalar(const Node& type, json::Value value);
+  bool write_boolean(json::Value value);
+  bool write_integer(const Node& type, json::Value value);
+  bool write_real(const Node& type, json::Value value);
+  bool write_string(const Node& type, std::string_view text);
   bool write_bytes(const Node& type, std::string_view text);
   bool write_items(const Node& type, json::Value value, std::size_t depth);
   bool write_record(const Node& type, json::Value value, std::size_t depth);

@@ -28,8 +28,7 @@ class AvroEncoder final : public Encoder, WireWriting {
     const Value value = is_bare_ ? columns.front() : Value::of_items(columns);
     bytes.reset();
     if (value.is_null()) return std::nullopt;
-    out.clear();
-    arena_.reset();
+    start();
     return finish(write(program_, value), bytes);
   }
 
@@ -37,10 +36,7 @@ class AvroEncoder final : public Encoder, WireWriting {
   bool write(const WriteStep& step, Value value) {
     if (value.is_null()) return write_null(step);
     if (step.branch) zigzag(*step.branch);
-    if (!step.coercion.is_identity()) {
-      const Value given = std::exchange(value, step.coercion(value, arena_));
-      if (value.is_null()) return refuse(step.coercion.describe_failure(given));
-    }
+    if (!coerce(step.coercion, value)) return false;
     switch (step.op) {
       case Op::boolean: out += value.as_boolean() ? '\1' : '\0'; return true;
       case Op::integer: zigzag(value.as_integer()); return true;
@@ -100,13 +96,6 @@ class AvroEncoder final : public Encoder, WireWriting {
           fmt::format("{} takes {}, not {}", node.describe(), count_of(node.size, "byte"), bytes.size()));
     }
     out += bytes;
-    return true;
-  }
-
-  bool write_uuid(std::string_view text) {
-    const std::optional<Uuid> uuid = parse_uuid(text);
-    if (!uuid) return refuse(quote(text) + " is not a UUID");
-    out += std::string_view(uuid->data(), uuid->size());
     return true;
   }
 
@@ -188,7 +177,6 @@ class AvroEncoder final : public Encoder, WireWriting {
   DocumentPtr document_;
   bool is_bare_;
   WriteStep program_;
-  Arena arena_;
   std::string scratch_;
 };
 

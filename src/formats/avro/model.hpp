@@ -19,8 +19,6 @@ namespace weir::formats::avro {
 /// The types that one schema may spell out, with those of the schemas that it refers to.
 inline constexpr std::size_t max_types = 100'000;
 inline constexpr std::size_t max_name_bytes = 1024;
-/// The parts of a SQL type or of a codec. A named type counts each time that it is used.
-inline constexpr std::size_t max_expansion = 250'000;
 /// The array elements of one record that take no bytes, such as nulls.
 inline constexpr std::size_t max_empty_items = 100'000;
 

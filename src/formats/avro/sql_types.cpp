@@ -1,14 +1,9 @@
 #include "formats/avro/sql_types.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "base/error.hpp"
-#include "base/limits.hpp"
-#include "base/text.hpp"
 #include "formats/common/field_matching.hpp"
 
 namespace weir::formats::avro {
@@ -43,17 +38,7 @@ std::optional<Type> TypeInference::type_of(const Node& node, std::span<const Nod
 }
 
 std::optional<Type> TypeInference::infer(const Node& node, std::size_t depth) {
-  if (++parts_ > max_expansion) {
-    throw UsageError(
-        "the SQL type of the Avro schema has more parts than the limit of " + with_commas(max_expansion),
-        "declare the columns that you need");
-  }
-  if (depth > limits::binary_depth) {
-    throw UsageError(
-        fmt::format("the SQL type of the Avro schema is nested deeper than the limit of {} levels",
-                    limits::binary_depth),
-        "declare the columns that you need");
-  }
+  budget_.spend(depth);
   switch (node.kind) {
     case Kind::null: return std::nullopt;
     case Kind::record: return infer_record(node, depth + 1);
@@ -131,10 +116,14 @@ Logical logical_for(const Node& node, const Type& column) {
   return is_time ? node.logical : Logical::none;
 }
 
-Matches match_members(const Type& structure, const Node& node) {
+std::vector<std::string> member_names(const Node& node) {
   std::vector<std::string> names = branch_names(node);
   for (const Member& member : node.fields) names.push_back(member.name);
-  Matches matches = match_fields(structure.fields(), names);
+  return names;
+}
+
+Matches match_members(const Type& structure, const Node& node) {
+  Matches matches = match_fields(structure.fields(), member_names(node));
   for (std::size_t i = 0; i < matches.size(); ++i) {
     if (!matches[i]) matches[i] = node.position_of(without_dots(structure.fields()[i].written_name()));
   }

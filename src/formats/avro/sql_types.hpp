@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/avro/model.hpp"
+#include "formats/common/column_binding.hpp"
 #include "types/type.hpp"
 
 /// How Avro's types and SQL's stand for one another, in both directions.
@@ -25,7 +26,7 @@ class TypeInference {
   std::optional<Type> infer_union(const Node& node, std::size_t depth);
 
   std::vector<const Node*> open_;
-  std::size_t parts_ = 0;
+  InferenceBudget budget_;
 };
 
 /// The SQL type of a node that is not nested, taken as having this logical type.
@@ -35,8 +36,10 @@ Type scalar_type(const Node& node, Logical logical);
 /// anything but a time for a time's count in its own unit.
 Logical logical_for(const Node& node, const Type& column);
 
+/// Of a record's fields, or of the fields that stand for a union's branches.
+std::vector<std::string> member_names(const Node& node);
+
 /// For each field of a STRUCT, the position of the record's field or the union's branch that it stands for.
-using Matches = std::vector<std::optional<std::size_t>>;
 Matches match_members(const Type& structure, const Node& node);
 
 /// Whether a type stands for a union as a STRUCT with a field for each branch, and not for the value

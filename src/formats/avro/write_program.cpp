@@ -16,12 +16,6 @@ namespace {
 
 using Op = WriteStep::Op;
 
-/// The type does not suit the node. Another branch of a union still may.
-class Unfit : public UsageError {
- public:
-  using UsageError::UsageError;
-};
-
 WriteStep constant(std::string bytes) { return {.text = std::move(bytes)}; }
 
 WriteStep constant(std::size_t number) {
@@ -33,10 +27,6 @@ WriteStep constant(std::size_t number) {
 WriteStep as_branch(WriteStep step, std::size_t position) {
   step.branch = static_cast<std::uint32_t>(position);
   return step;
-}
-
-std::string child_path(const std::string& path, const std::string& name) {
-  return path.empty() ? name : fmt::format("{}->{}", path, name);
 }
 
 Op scalar_op(const Node& node, Logical logical) {
@@ -84,9 +74,7 @@ class Compiler {
 
  private:
   [[noreturn]] static void unfit(const Type& type, const Node& node, const std::string& path) {
-    throw Unfit(fmt::format("{} is {}, which cannot be written as the schema's Avro {}",
-                            path.empty() ? "the value" : "column " + quote(path),
-                            printable(type.to_string(), 100), node.describe()));
+    refuse_column(type, path, "Avro " + node.describe());
   }
 
   static WriteStep scalar(const Type& type, const Node& node, const std::string& path) {
@@ -123,26 +111,8 @@ class Compiler {
   }
 
   /// For each field or branch of the node, the field of the STRUCT that it is written from.
-  static Matches find_sources(const Type& type, const Node& node, const std::string& path) {
-    const Matches matches = match_members(type, node);
-    Matches sources(node.fields.size() + node.branches.size());
-    for (std::size_t i = 0; i < matches.size(); ++i) {
-      const std::string& name = type.fields()[i].name;
-      if (!matches[i]) {
-        std::vector<std::string> names;
-        names.reserve(node.fields.size());
-        for (const Member& field : node.fields) names.push_back(field.name);
-        throw Unfit(fmt::format("column {} has no place in the schema's Avro {}",
-                                quote(child_path(path, name)), node.describe()),
-                    suggest(name, names));
-      }
-      if (const std::optional<std::size_t> other = std::exchange(sources[*matches[i]], i)) {
-        throw Unfit(fmt::format("columns {} and {} stand for the same field of the schema's Avro {}",
-                                quote(child_path(path, type.fields()[*other].name)),
-                                quote(child_path(path, name)), node.describe()));
-      }
-    }
-    return sources;
+  static Matches sources_of(const Type& type, const Node& node, const std::string& path) {
+    return find_sources(type, match_members(type, node), member_names(node), path, "Avro " + node.describe());
   }
 
   WriteStep from_field(const Type& type, std::size_t slot, const Node& node, const std::string& path) {
@@ -155,7 +125,7 @@ class Compiler {
   WriteStep record(const Type& type, const Node& node, const std::string& path) {
     if (!type.is(TypeKind::structure)) unfit(type, node, path);
     spend(node.fields.size());
-    const Matches sources = find_sources(type, node, path);
+    const Matches sources = sources_of(type, node, path);
     WriteStep step{.op = Op::record};
     open_.push_back(&node);
     for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -201,7 +171,7 @@ class Compiler {
   }
 
   WriteStep one_field(const Type& type, const Node& node, const std::string& path) {
-    const Matches sources = find_sources(type, node, path);
+    const Matches sources = sources_of(type, node, path);
     WriteStep step{.op = Op::one_field};
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (!sources[i]) continue;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "formats/common/binary_values.hpp"
 
 namespace weir::formats {
 
@@ -48,6 +49,13 @@ bool WireReading::fail_trailing() {
 bool is_json_document(Payload& payload) {
   const std::string_view text = trim(payload.bytes());
   return (text.starts_with('{') || text.starts_with('[')) && payload.json().has_value();
+}
+
+bool WireWriting::write_uuid(std::string_view text) {
+  const std::optional<Uuid> uuid = parse_uuid(text);
+  if (!uuid) return refuse(quote(text) + " is not a UUID");
+  out += std::string_view(uuid->data(), uuid->size());
+  return true;
 }
 
 bool WireWriting::refuse(std::string message) { return fail(FaultStage::encode, std::move(message)); }

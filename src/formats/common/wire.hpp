@@ -5,12 +5,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/buffer.hpp"
 #include "base/byte_order.hpp"
 #include "base/limits.hpp"
 #include "base/record.hpp"
 #include "base/utf8.hpp"
+#include "formats/common/coercion.hpp"
 #include "formats/common/payload.hpp"
 #include "formats/common/reading.hpp"
 #include "formats/common/varint.hpp"
@@ -100,6 +102,12 @@ class WireReading : public Reading {
   bool descend() { return ++depth_ <= limits::binary_depth || fail_depth(); }
   void ascend() { --depth_; }
 
+  /// Leaves a `type` fault if the value has no counterpart.
+  bool coerce(const Coercion& coercion, Value& value) {
+    const Value given = std::exchange(value, coercion(value, arena()));
+    return !value.is_null() || fail(FaultStage::type, coercion.describe_failure(given));
+  }
+
   /// Fails if bytes are left over.
   bool finish() { return at_ == end_ || fail_trailing(); }
 
@@ -145,6 +153,19 @@ class WireWriting : public FaultTrail {
  public:
   Buffer out;
 
+  void start() {
+    out.clear();
+    arena_.reset();
+  }
+
+  bool coerce(const Coercion& coercion, Value& value) {
+    if (coercion.is_identity()) return true;
+    const Value given = std::exchange(value, coercion(value, arena_));
+    return !value.is_null() || refuse(coercion.describe_failure(given));
+  }
+
+  bool write_uuid(std::string_view text);
+
   void zigzag(std::int64_t number) { varint::append(out, varint::to_zigzag(number)); }
 
   /// Asked after each item, so that a huge result is given up early.
@@ -161,6 +182,8 @@ class WireWriting : public FaultTrail {
 
  private:
   [[gnu::cold]] bool fail_size();
+
+  Arena arena_;
 };
 
 }  // namespace weir::formats

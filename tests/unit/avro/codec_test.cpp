@@ -271,6 +271,22 @@ TEST(AvroEncoder, WritesExactlyTheSchema) {
                        "too far"));
 }
 
+TEST(AvroEncoder, WritesADefaultOfEachType) {
+  for (const Case& each : std::vector<Case>{
+           {R"("boolean")", "01", "true"},
+           {R"("long")", "8280808080808020", "9007199254740993"},
+           {R"("double")", "000000000000f07f", R"("Infinity")"},
+           {money, "04fb1e", R"("\u00fb\u001e")"},
+           {state, "02", R"("PAID")"},
+           {longs, "04020400", "[1,2]"},
+           {R"(["null","int"])", "0202", "1"},
+       }) {
+    const SchemaPtr parsed =
+        record(fmt::format(R"({{"name":"f","type":{},"default":{}}})", each.schema, each.text));
+    EXPECT_EQ(write(parsed, wrapped({}), "{}"), each.hex) << each.schema;
+  }
+}
+
 TEST(AvroEncoder, PicksTheBranchOfAUnion) {
   const SchemaPtr any = schema(R"(["null","float",)" + state + R"(,"string","int","double"])");
   EXPECT_EQ(write(any, bare(integer), "1"), "0802");
