@@ -18,6 +18,7 @@ foreach(folder base json types sql expr functions jsonschema
 endforeach()
 
 add_subdirectory(bench/baselines EXCLUDE_FROM_ALL)
+add_subdirectory(bench/decode EXCLUDE_FROM_ALL)
 
 if(WEIR_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
-"""./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file."""
+"""./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file,
+and the speed of its decoders."""
 
 import argparse
 import hashlib
@@ -8,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import generate
+from bench import decode_rates, generate
 from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Usage, Workload
 
 DATA = ROOT / "build" / "bench-data"
@@ -17,21 +18,28 @@ MAX_MEGABYTES = 50
 MAX_GROWTH = 1.1
 
 
-def input_file(workload: Workload, events: int) -> Path:
+def input_files(names: tuple[str, ...], events: int) -> list[Path]:
     version = hashlib.sha256(Path(generate.__file__).read_bytes()).hexdigest()[:8]
-    path = DATA / f"{events}-{version}" / workload.input_name
-    if not path.exists():
-        print(f"bench: generating {path.relative_to(ROOT)}", file=sys.stderr)
-        generate.generate(path, events)
-    return path
+    paths = [DATA / f"{events}-{version}" / name for name in names]
+    for position, path in enumerate(paths):
+        if not path.exists():
+            print(f"bench: generating {path.relative_to(ROOT)}", file=sys.stderr)
+            generate.generate(path, (events + position) // len(paths))
+    return paths
 
 
 def measure(workload: Workload, events: int, repeats: int) -> Result:
-    source = input_file(workload, events)
+    sources = input_files(workload.inputs, events)
     print(f"bench: running {workload.name}", file=sys.stderr)
     # Not the system's temporary folder, which may be held in memory.
     with TemporaryDirectory(dir=DATA) as scratch:
-        return Runner(workload, source, Path(scratch)).run(repeats)
+        return Runner(workload, sources, Path(scratch)).run(repeats)
+
+
+def print_table(table: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        print("  ".join(map(str.ljust, cells, widths)).rstrip())
 
 
 def cpu_cell(runs: list[Usage], events: int) -> str:
@@ -56,16 +64,12 @@ def row(name: str, result: Result, events: int, *, sets_target: bool) -> list[st
     return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else "met"]
 
 
-def report(results: dict[str, Result], events: int, repeats: int) -> None:
-    print(subprocess.check_output([WEIR, "--version"], text=True).strip())
-    print(f"{events:,} events, {repeats} runs each, all output verified.")
-    print("CPU is user + system time in µs an event: median (range). MB is weir's peak resident memory.\n")
+def report(results: dict[str, Result], events: int) -> None:
+    print("\nCPU is user + system time in µs an event: median (range). MB is weir's peak resident memory.\n")
     table = [["baseline", "weir CPU", "baseline CPU", "ratio", "MB", f"MB at {SCALE}x", "targets"]]
     for workload, result in results.items():
         table += [row(name, result, events, sets_target=name == workload) for name in result.baselines]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for cells in table:
-        print("  ".join(map(str.ljust, cells, widths)).rstrip())
+    print_table(table)
     print(
         f"\nTargets: a ratio of at most {MAX_CPU_RATIO}; under {MAX_MEGABYTES} MB; "
         f"at most {MAX_GROWTH - 1:.0%} more memory at {SCALE} times the input."
@@ -82,16 +86,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--events", type=positive, default=1_000_000, metavar="N", help="default: 1000000")
     parser.add_argument("--runs", type=positive, default=7, metavar="N", help="of each program; default: 7")
-    parser.add_argument("--only", choices=[workload.name for workload in WORKLOADS], help="one workload")
+    parser.add_argument("--only", choices=[*(each.name for each in WORKLOADS), "decode"], help="one workload")
     arguments = parser.parse_args()
     if subprocess.run([ROOT / "tools/build.sh", "release", "weir", "bench_programs"], check=False).returncode:
         sys.exit("bench: the build failed")
     chosen = [workload for workload in WORKLOADS if arguments.only in (None, workload.name)]
     try:
         results = {w.name: measure(w, arguments.events, arguments.runs) for w in chosen}
+        rates = {}
+        if arguments.only in (None, "decode"):
+            rates = decode_rates.measure(input_files(("events.jsonl",), arguments.events)[0], arguments.runs)
     except (BenchError, OSError) as error:
         sys.exit(f"bench: {error}")
-    report(results, arguments.events, arguments.runs)
+
+    print(subprocess.check_output([WEIR, "--version"], text=True).strip())
+    print(f"{arguments.events:,} events, {arguments.runs} runs each, all output verified.")
+    if results:
+        report(results, arguments.events)
+    if rates:
+        print("\nDecoding the filter's events from memory into rows, by CPU time: median (range).\n")
+        print_table(decode_rates.table(rates, arguments.events))
 
 
 if __name__ == "__main__":

@@ -60,10 +60,55 @@ def reading(rng: Random, i: int) -> str:
     return line(event)
 
 
+def order(rng: Random, i: int) -> str:
+    totals = [
+        {
+            "totaltype": rng.choice(["net", "tax", "shipping", "discount"]),
+            "totalamount": rng.randrange(1, 100_000),
+            "id": f"c{rng.randrange(IDS)}",
+        }
+        for _ in range(rng.randrange(6))
+    ]
+    return line({"order_id": i, "ts": START_MS + i, "channel": "web", "total": totals})
+
+
+def web_payment(rng: Random, i: int) -> str:
+    return line(
+        {
+            "payment_id": f"w{i}",
+            "amount_cents": rng.randrange(1, 10**6),
+            "currency": rng.choice(CURRENCIES),
+            "customer": rng.choice(NAMES),
+        }
+    )
+
+
+def app_payment(rng: Random, i: int) -> str:
+    return line(
+        {
+            "ref": i,
+            "charge": {
+                "units": rng.randrange(10**4),
+                "cents": rng.randrange(100),
+                "iso": rng.choice(CURRENCIES).lower(),
+            },
+            "user": {"name": rng.choice(NAMES), "os": "android"},
+        }
+    )
+
+
+def till_payment(rng: Random, i: int) -> str:
+    return f"{i},{rng.randrange(1, 10**6)},{rng.choice(CURRENCIES)},shop {rng.randrange(500)}"
+
+
 # A file is named after its topic. Each has its own generator, so adding one changes no other.
 FILES: dict[str, Callable[[Random, int], str]] = {
     "input-messages.jsonl": price_request,
     "events.jsonl": reading,
+    "orders.jsonl": order,
+    "web-payments.jsonl": web_payment,
+    "app-payments.jsonl": app_payment,
+    "till-payments.csv": till_payment,
 }
 
 

@@ -24,7 +24,7 @@ class Workload:
     """`name` also names its script, its baseline and its answer in verify.py."""
 
     name: str
-    topic: str
+    inputs: tuple[str, ...]  # files, each named after its topic; they share the events evenly
     rejects_topic: str | None = None  # where every input that is not in the results must go
     shortcuts: tuple[str, ...] = ()  # further baselines that do less than the job, and so set no target
 
@@ -32,14 +32,12 @@ class Workload:
     def baselines(self) -> tuple[str, ...]:
         return (self.name, *self.shortcuts)
 
-    @property
-    def input_name(self) -> str:
-        return f"{self.topic}.jsonl"
-
 
 WORKLOADS = [
-    Workload("validate", "input-messages", rejects_topic="invalid-messages"),
-    Workload("filter", "events", shortcuts=("filter_unchecked",)),
+    Workload("validate", ("input-messages.jsonl",), rejects_topic="invalid-messages"),
+    Workload("filter", ("events.jsonl",), shortcuts=("filter_unchecked",)),
+    Workload("split", ("orders.jsonl",)),
+    Workload("standardize", ("web-payments.jsonl", "app-payments.jsonl", "till-payments.csv")),
 ]
 
 
@@ -57,15 +55,15 @@ class Result:
 
 
 class Runner:
-    def __init__(self, workload: Workload, source: Path, scratch: Path) -> None:
+    def __init__(self, workload: Workload, sources: list[Path], scratch: Path) -> None:
         self._workload = workload
-        self._source = source
+        self._sources = sources
         self._scratch = scratch
         self._out = scratch / "out"
         self._results = self._out / "results.jsonl"
         self._rejects = self._out / f"{workload.rejects_topic or 'rejects'}.jsonl"
-        self._events = _count_lines(source)
-        self._want: Counter[str] = verify.expected(workload.name, source.parent)
+        self._events = sum(map(_count_lines, sources))
+        self._want: Counter[str] = verify.expected(workload.name, sources[0].parent)
         self._verified: set[bytes] = set()
 
     def run(self, repeats: int) -> Result:
@@ -73,28 +71,31 @@ class Runner:
         baselines: dict[str, list[Usage]] = {name: [] for name in self._workload.baselines}
         # In turns, so that a busy spell of the machine falls on all.
         for _ in range(repeats):
-            weir.append(self._run_weir(self._source))
+            weir.append(self._run_weir(self._sources))
             self._verify("weir")
             for name, runs in baselines.items():
                 runs.append(self._run_baseline(name))
                 self._verify(f"the baseline {name}")
         return Result(weir, baselines, self._run_scaled())
 
-    def _run_weir(self, source: Path) -> Usage:
+    def _run_weir(self, sources: list[Path]) -> Usage:
         script = ROOT / "bench" / "workloads" / f"{self._workload.name}.sql"
-        files = ["--input", f"{self._workload.topic}={source}", "--output", f"results={self._results}"]
+        files = [f"--input={source.stem}={source}" for source in sources] + [
+            f"--output=results={self._results}"
+        ]
         return self._measure(WEIR, "run", script, *files, "--output-dir", self._out)
 
     def _run_baseline(self, name: str) -> Usage:
         program = PROGRAMS / f"{name}_baseline"
-        return self._measure(program, self._source, self._results, self._rejects)
+        return self._measure(program, *self._sources, self._results, self._rejects)
 
     def _run_scaled(self) -> Usage:
-        scaled = self._scratch / self._source.name
-        with scaled.open("wb") as out:
-            for _ in range(SCALE):
-                with self._source.open("rb") as part:
-                    shutil.copyfileobj(part, out)
+        scaled = [self._scratch / source.name for source in self._sources]
+        for source, copies in zip(self._sources, scaled, strict=True):
+            with copies.open("wb") as out:
+                for _ in range(SCALE):
+                    with source.open("rb") as part:
+                        shutil.copyfileobj(part, out)
         usage = self._run_weir(scaled)
         self._check_counts("weir", SCALE)
         return usage

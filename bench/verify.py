@@ -38,7 +38,38 @@ def filter_(data: Path) -> Iterator[Row]:
             yield {"id": e["id"], "reading": e["value"], "region": e["region"]}
 
 
-ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {"validate": validate, "filter": filter_}
+def split(data: Path) -> Iterator[Row]:
+    for order in records(data / "orders.jsonl"):
+        for total in order["total"]:
+            yield {
+                "order_id": order["order_id"],
+                "total_type": total["totaltype"],
+                "total_amount": total["totalamount"],
+                "customer_id": total["id"],
+            }
+
+
+def standardize(data: Path) -> Iterator[Row]:
+    def payment(name: str, cents: int, currency: str, payer: str) -> Row:
+        return {"payment": name, "cents": cents, "currency": currency, "payer": payer}
+
+    for p in records(data / "web-payments.jsonl"):
+        yield payment(p["payment_id"], p["amount_cents"], p["currency"], p["customer"])
+    for p in records(data / "app-payments.jsonl"):
+        charge = p["charge"]
+        cents = charge["units"] * 100 + charge["cents"]
+        yield payment(f"a{p['ref']}", cents, charge["iso"].upper(), p["user"]["name"])
+    for text in lines(data / "till-payments.csv"):
+        receipt, amount, currency, shop = text.decode().rstrip("\n").split(",")
+        yield payment(f"t{receipt}", int(amount), currency, shop)
+
+
+ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {
+    "validate": validate,
+    "filter": filter_,
+    "split": split,
+    "standardize": standardize,
+}
 
 
 def tally(rows: Iterable[Row]) -> Counter[str]:

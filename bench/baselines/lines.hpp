@@ -86,29 +86,34 @@ void for_each_line(File& input, Visit visit) {
   if (kept > 0) visit(std::string_view(buffer.data(), kept));
 }
 
-/// The whole of main(). `process(line, results)` returns null, or why it rejects the line.
+/// The whole of main(). Each input has its own `process(line, results)`, which returns null, or why it
+/// rejects the line.
 ///
 /// Lines are parsed one by one because simdjson's document streams cannot go on after a line that
 /// is cut short.
-template <class Process>
-int run(int argc, char** argv, Process process) try {
-  if (argc != 4) {
-    std::fprintf(stderr, "usage: %s INPUT RESULTS REJECTS\n", argv[0]);
+template <class... Process>
+int run(int argc, char** argv, Process... processes) try {
+  if (argc != 3 + static_cast<int>(sizeof...(Process))) {
+    std::fprintf(stderr, "usage: %s INPUT... RESULTS REJECTS\n", argv[0]);
     return 2;
   }
-  File input(argv[1], "rb");
-  Output results(argv[2]);
-  Output rejects(argv[3]);
+  Output results(argv[argc - 2]);
+  Output rejects(argv[argc - 1]);
   simdjson::builder::string_builder reject;
-  for_each_line(input, [&](std::string_view line) {
-    const char* reason = process(line, results);
-    if (reason == nullptr) return;
-    reject.clear();
-    reject.escape_and_append_with_quotes(std::string_view(reason));
-    reject.append_raw(R"(,"payload":)");
-    reject.escape_and_append_with_quotes(line);
-    rejects.write_line(R"({"error":)", reject.view().value(), "}");
-  });
+  const auto read = [&](const char* path, auto& process) {
+    File input(path, "rb");
+    for_each_line(input, [&](std::string_view line) {
+      const char* reason = process(line, results);
+      if (reason == nullptr) return;
+      reject.clear();
+      reject.escape_and_append_with_quotes(std::string_view(reason));
+      reject.append_raw(R"(,"payload":)");
+      reject.escape_and_append_with_quotes(line);
+      rejects.write_line(R"({"error":)", reject.view().value(), "}");
+    });
+  };
+  int next = 1;
+  (read(argv[next++], processes), ...);
   results.flush();
   rejects.flush();
   return 0;

@@ -1,0 +1,3 @@
+add_executable(decode_rates decode_rates.cpp)
+target_link_libraries(decode_rates PRIVATE weir_formats_serde)
+add_dependencies(bench_programs decode_rates)
