@@ -31,12 +31,7 @@ function(weir_module)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  # A pending.cpp stands in for a module that has no other source yet.
-  list(LENGTH sources source_count)
-  if(source_count GREATER 1)
-    list(FILTER sources EXCLUDE REGEX "/pending\\.cpp$")
-  endif()
-  add_library(${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/weir_headers.cpp)
+  add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${include_root})
   target_precompile_headers(${name} REUSE_FROM weir_headers)
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
