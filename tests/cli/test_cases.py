@@ -344,3 +344,27 @@ def test_kafka_gets_no_registry_by_default_and_only_its_own_settings(run):
     assert "--schema-registry" in run("run", "avro.sql", *on_kafka, status=2)
     error = run("run", "json.sql", *on_kafka, "--config", "k.properties", status=2)
     assert 'k.properties, line 3: librdkafka has no setting "lingr.ms"' in error
+
+
+def test_a_named_registry_is_read_but_not_written(run, tmp_path):
+    (tmp_path / "schemas").mkdir()
+    files = {
+        "fill.sql": SOURCE
+        + "CREATE STREAM a WITH (KAFKA_TOPIC='a', VALUE_FORMAT='AVRO') AS SELECT * FROM s;",
+        "s.jsonl": '{"topic":"s","payload":"{\\"n\\":1}"}',
+    }
+    registry = ["--schema-registry", "schemas"]
+    run("run", "fill.sql", "--replay", "s.jsonl", "--capture", "out.jsonl", *registry, files=files)
+    before = sorted((tmp_path / "schemas").rglob("*"))
+    source = "CREATE STREAM s (k STRING KEY) WITH (KAFKA_TOPIC='a', VALUE_FORMAT='AVRO');"
+    case = file_of(statements=[source, COPY], inputs=[ONE | {"topic": "a"}])
+    run("test", "t.json", *registry, files={"t.json": case})
+    assert sorted((tmp_path / "schemas").rglob("*")) == before
+    assert 'no subject "a-value"' in run("test", "t.json", status=1)
+
+
+def test_the_manuals_example_passes(run):
+    page = (ROOT / "docs" / "testing.md").read_text()
+    script, case = (page.split(f"```{language}\n")[1].split("```")[0] for language in ("sql", "json"))
+    output = run("test", "large.json", files={"large.sql": script, "large.json": case})
+    assert output == "PASS large.json: keeps large payments\n1 passed, 0 failed\n"
