@@ -19,11 +19,12 @@ SCHEMA = {
     ],
 }
 ROWS = [{"ID": n, "NAME": f"Zoë {n}" if n % 5 else None} for n in range(12_000)]
+WRITTEN = [row | {"__deleted": None} for row in ROWS]
 MARKER = b"0123456789abcdef"
 DEAD = "out/app-dead-letters.jsonl"
 
 
-def script(source="AVRO", sink="JSON", id_type="INT"):
+def script(source="AVRO_NOSR", sink="JSON", id_type="INT"):
     return f"""
     CREATE STREAM t (id {id_type} KEY, name STRING) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='{source}');
     CREATE STREAM u WITH (KAFKA_TOPIC='u', VALUE_FORMAT='{sink}') AS SELECT * FROM t;
@@ -58,7 +59,7 @@ def test_writes_every_codec(folder, codec):
     folder.write("in.jsonl", lines(ROWS))
     folder.script(script("JSON"), "--input", "t=in.jsonl", "--output", f"u=u.{codec}.avro")
     reader = fastavro.reader(io.BytesIO(folder.read(f"u.{codec}.avro")))
-    assert (reader.codec, list(reader)) == (codec, ROWS)
+    assert (reader.codec, list(reader)) == (codec, WRITTEN)
 
 
 def test_content_tells_a_container_whatever_the_name_and_format(folder):
@@ -68,7 +69,7 @@ def test_content_tells_a_container_whatever_the_name_and_format(folder):
 
 
 def test_a_block_on_a_pipe_does_not_wait_for_the_next(folder):
-    folder.write("app.sql", script(sink="AVRO"))
+    folder.write("app.sql", script(sink="AVRO_NOSR"))
     with folder.start("run", "app.sql", "--input", "t=-", "--output", "u=-") as process:
         process.stdin.write(container(ROWS[:1]))
         assert json.loads(next_line(process.stdout)) == ROWS[0]
@@ -78,8 +79,8 @@ def test_a_block_on_a_pipe_does_not_wait_for_the_next(folder):
 
 @pytest.mark.parametrize("count", [0, 3])
 def test_an_avro_sink_is_a_container_even_without_rows(folder, count):
-    folder.script(script(sink="AVRO"), "--input", "t=-", feed=lines(ROWS[:count]).encode())
-    assert list(fastavro.reader(io.BytesIO(folder.read("out/u.avro")))) == ROWS[:count]
+    folder.script(script(sink="AVRO_NOSR"), "--input", "t=-", feed=lines(ROWS[:count]).encode())
+    assert list(fastavro.reader(io.BytesIO(folder.read("out/u.avro")))) == WRITTEN[:count]
 
 
 def test_a_damaged_block_and_a_cut_one_are_dead_letters(folder):

@@ -448,11 +448,12 @@ def test_a_routed_record_cannot_overwrite_an_input(folder):
 def test_routed_files_are_staged_like_the_others(folder):
     folder.write("in.gz", gzip.compress(places(*["eu"] * 9000).encode())[:-20])
     folder.write("eu.jsonl", "earlier\n")
-    folder.script(ROUTER, "--input", "t=in.gz", "--output-dir", ".", status=1)
+    _, err = folder.script(ROUTER, "--input", "t=in.gz", "--output-dir", ".", status=1)
+    assert "cut short" in err
     assert folder.read("eu.jsonl") == b"earlier\n"
 
 
-@pytest.mark.parametrize(("hard_limit", "cause"), [(None, "1,000 topics"), (100, "ulimit -n")])
+@pytest.mark.parametrize(("hard_limit", "cause"), [(None, "1,000"), (100, "ulimit -n")])
 def test_routing_stays_within_the_limits_on_topics_and_open_files(folder, hard_limit, cause):
     folder.write("in", places(*(f"p{n}" for n in range(1003))))
     limits = (100, hard_limit or resource.getrlimit(resource.RLIMIT_NOFILE)[1])
