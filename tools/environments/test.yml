@@ -11,3 +11,16 @@ dependencies:
   # Its snappy and zstandard codecs.
   - cramjam=2
   - zstandard=0.25
+  # The other independent clients. libprotobuf has protoc.
+  - python-confluent-kafka=2.14
+  - protobuf=6.33
+  - libprotobuf=6.33
+  - thrift=0.20
+  - thrift-compiler=0.22
+  # What confluent-kafka's serializers import.
+  - attrs=26
+  - authlib=1.6
+  - cachetools=7
+  - googleapis-common-protos=1.75
+  - httpx=0.28
+  - orjson=3
