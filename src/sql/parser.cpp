@@ -25,7 +25,9 @@ constexpr auto unsupported_statements = std::to_array<Unsupported>({
     {"TERMINATE", statement_forms},
     {"PAUSE", statement_forms},
     {"RESUME", statement_forms},
-    {"ASSERT", statement_forms},
+    {"ASSERT TOPIC", statement_forms},
+    {"ASSERT SCHEMA", statement_forms},
+    {"ASSERT NOT EXISTS", statement_forms},
     {"RUN SCRIPT", statement_forms},
 });
 

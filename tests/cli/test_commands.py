@@ -221,7 +221,7 @@ def test_check_prints_the_plan_of_a_script_as_editors_save_it(run, tmp_path, enc
         "    dead letters to s-dead-letters\n"
         "    query SELECT FROM R\n"
         "      where v > 4\n"
-        "      select v\n"
+        "      select V\n"
         "      write to standard output\n"
     )
 

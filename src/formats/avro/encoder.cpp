@@ -57,8 +57,12 @@ class AvroEncoder final : public Encoder, WireWriting {
     }
   }
 
-  /// Never the field's default, which stands for a field that is absent.
+  /// As in ksqlDB, a default stands in only where the schema has no null.
   bool write_null(const WriteStep& step) {
+    if (step.instead_of_null) {
+      out += *step.instead_of_null;
+      return true;
+    }
     if (!step.null_branch) return refuse("the value is NULL, which the schema does not allow here");
     zigzag(*step.null_branch);
     return true;

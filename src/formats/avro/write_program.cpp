@@ -132,7 +132,12 @@ class Compiler {
       const Member& field = node.fields[i];
       step.children.push_back(sources[i] ? from_field(type, *sources[i], *field.type, path)
                                          : without_column(field, node));
-      step.children.back().name = field.name;
+      WriteStep& child = step.children.back();
+      child.name = field.name;
+      if (sources[i] && field.default_bytes && !child.null_branch && child.op != Op::constant) {
+        spend(field.default_bytes->size() / sizeof(WriteStep));
+        child.instead_of_null = *field.default_bytes;
+      }
     }
     open_.pop_back();
     return step;

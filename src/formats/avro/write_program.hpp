@@ -47,6 +47,8 @@ struct WriteStep {
   /// For the path of a fault.
   std::string_view name;
   std::string text;
+  /// The default of a field that does not allow null.
+  std::optional<std::string> instead_of_null;
 };
 
 /// Settles how values of `type` are written as `node`, or as one `branch` of it if that is not null.

@@ -244,7 +244,8 @@ TEST(AvroEncoder, WritesExactlyTheSchema) {
       R"({"name":"tier","type":["string","null"],"default":"basic"},{"name":"n","type":"int","default":1})");
   EXPECT_EQ(write(account, wrapped({{"TIER", text}}), R"({"tier":null})"), "0202");
   EXPECT_EQ(write(account, wrapped({{"N", bigint}}), R"({"n":2})"), "000a626173696304");
-  EXPECT_EQ(write(account, wrapped({{"N", bigint}}), R"({"n":null})"),
+  EXPECT_EQ(write(account, wrapped({{"N", bigint}}), R"({"n":null})"), "000a626173696302");
+  EXPECT_EQ(write(record(R"({"name":"n","type":"int"})"), wrapped({{"N", bigint}}), R"({"n":null})"),
             "encode: /n: the value is NULL, which the schema does not allow here");
   EXPECT_EQ(write(account, wrapped({{"N", bigint}}), R"({"n":3000000000})"),
             "encode: /n: expected INT, found the BIGINT 3000000000");
