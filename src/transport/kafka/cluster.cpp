@@ -149,7 +149,9 @@ Attempt<void> Cluster::create(const NewTopic& topic) const {
                                                                  topic.replicas.value_or(brokers_default),
                                                                  why.data(), why.size()));
   if (!request) return failed(RD_KAFKA_RESP_ERR__INVALID_ARG, why.data());
-  for (const auto& [key, value] : topic.config) {
+  Properties config = topic.config;
+  config.insert(topic.wishes.begin(), topic.wishes.end());
+  for (const auto& [key, value] : config) {
     rd_kafka_NewTopic_set_config(request.get(), key.c_str(), value.c_str());
   }
   std::array requests = {request.get()};

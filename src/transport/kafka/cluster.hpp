@@ -15,6 +15,8 @@ struct NewTopic {
   int partitions = 1;
   std::optional<int> replicas;
   Properties config;
+  /// More of it, which the topic can do without. `config` wins.
+  Properties wishes;
 };
 
 /// A place in a partition's log.

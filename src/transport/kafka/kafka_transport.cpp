@@ -100,6 +100,7 @@ class Supervisor {
 
 void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   const Settings settings(options_);
+  if (options_.group.empty()) throw UsageError("a run on Kafka needs --group", "it names the application");
   const runtime::Topology& topology = pipeline.topology();
   if (std::ranges::none_of(topology.topics, &runtime::Topic::is_read)) {
     throw UsageError("the script reads no topic", "add a query or a PRINT");

@@ -29,4 +29,10 @@ struct Position {
 using Partitions = std::vector<Partition>;
 using Offsets = std::map<Partition, Position>;
 
+inline Partitions partitions_of(const std::string& topic, int count) {
+  Partitions partitions;
+  for (int number = 0; number < count; ++number) partitions.push_back({topic, number});
+  return partitions;
+}
+
 }  // namespace weir::kafka

@@ -23,6 +23,7 @@ struct Destroy {
   void operator()(rd_kafka_topic_t* it) const { rd_kafka_topic_destroy(it); }
   void operator()(rd_kafka_queue_t* it) const { rd_kafka_queue_destroy(it); }
   void operator()(rd_kafka_event_t* it) const { rd_kafka_event_destroy(it); }
+  void operator()(rd_kafka_message_t* it) const { rd_kafka_message_destroy(it); }
   void operator()(rd_kafka_error_t* it) const { rd_kafka_error_destroy(it); }
   void operator()(rd_kafka_headers_t* it) const { rd_kafka_headers_destroy(it); }
   void operator()(const rd_kafka_metadata_t* it) const { rd_kafka_metadata_destroy(it); }

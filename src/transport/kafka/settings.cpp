@@ -117,6 +117,15 @@ void check_with_librdkafka(const std::string& key, const std::string& value, std
   }
 }
 
+/// Brokers send the first batch whole, however large. Refusing it would block its partition.
+constexpr std::string_view any_batch_bytes = "2147483647";
+
+Properties fetch_defaults() {
+  return {{"fetch.queue.backoff.ms", "10"},
+          {"fetch.wait.max.ms", "100"},
+          {"queued.max.messages.kbytes", "32768"}};
+}
+
 void raise_to(Properties& properties, const std::string& key, std::size_t least) {
   const std::int64_t asked = find_number(properties, key).value_or(0);
   properties[key] = std::to_string(std::max(asked, static_cast<std::int64_t>(least)));
@@ -137,7 +146,6 @@ std::optional<std::int64_t> find_number(const Properties& properties, std::strin
 Settings::Settings(const Options& options)
     : brokers_(options.brokers), group_(options.group), guarantee_(options.guarantee) {
   if (trim(brokers_).empty()) throw UsageError("--brokers is empty", "give it HOST:PORT");
-  if (group_.empty()) throw UsageError("a run on Kafka needs --group", "it names the application");
 
   if (options.config_file) {
     const std::string text =
@@ -189,26 +197,31 @@ Properties Settings::over(Properties defaults) const {
 
 Properties Settings::for_cluster() const {
   Properties properties = over({});
-  properties["group.id"] = group_;
+  if (!group_.empty()) properties["group.id"] = group_;
+  return properties;
+}
+
+Properties Settings::for_reader() const {
+  Properties properties = over(fetch_defaults());
+  properties["auto.offset.reset"] = "error";
+  properties["receive.message.max.bytes"] = any_batch_bytes;
   return properties;
 }
 
 Properties Settings::for_consumer(std::string_view member) const {
   const std::int64_t session = find_number(user_, "session.timeout.ms").value_or(timing::session.count());
-  Properties properties = over({
+  Properties defaults = fetch_defaults();
+  defaults.insert({
       {"session.timeout.ms", std::to_string(session)},
       {"heartbeat.interval.ms",
        std::to_string(std::clamp<std::int64_t>(session / 3, 1, timing::heartbeat.count()))},
       // Starting offsets are explicit, so this only decides what happens when one is out of range.
       {"auto.offset.reset", "error"},
-      {"fetch.queue.backoff.ms", "10"},
-      {"fetch.wait.max.ms", "100"},
-      {"queued.max.messages.kbytes", "32768"},
   });
+  Properties properties = over(std::move(defaults));
   properties["group.id"] = group_;
   properties["group.instance.id"] = member;
-  // Brokers send the first batch whole, however large. Refusing it would block its partition.
-  properties["receive.message.max.bytes"] = "2147483647";
+  properties["receive.message.max.bytes"] = any_batch_bytes;
   return properties;
 }
 

@@ -34,6 +34,8 @@ class Settings {
 
   /// For the client that looks at topics and offsets. It never joins the group.
   [[nodiscard]] Properties for_cluster() const;
+  /// For a consumer that reads outside any group.
+  [[nodiscard]] Properties for_reader() const;
   /// `member` names one worker of one process, across restarts.
   [[nodiscard]] Properties for_consumer(std::string_view member) const;
   [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits batches) const;

@@ -1,0 +1,112 @@
+#include "transport/kafka/admin.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace weir::kafka {
+
+void Admin::pause() const {
+  cluster_.serve_events();
+  if (stop_()) throw Stopped();
+  std::this_thread::sleep_for(timing::tick);
+}
+
+void Admin::connect() const {
+  const Deadline deadline(timing::connect);
+  while (!cluster_.ping(std::min(timing::request, deadline.left()))) {
+    pause();
+    if (!deadline.passed()) continue;
+    std::string trouble = diagnostics_.connection_trouble();
+    if (trouble.empty()) trouble = "nothing there answered as a broker does";
+    // librdkafka takes the first bytes of any answer for a length, and advises a higher limit.
+    if (trouble.contains("Invalid response size"))
+      trouble = "what answers there does not speak Kafka's protocol";
+    throw RunError(
+        fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers), printable(trouble)),
+        connection_hint(trouble));
+  }
+}
+
+template <class T>
+Attempt<T> Admin::persist(const std::function<Attempt<T>()>& request) const {
+  const Deadline deadline(timing::start_up_step);
+  while (true) {
+    Attempt<T> answer = request();
+    if (answer || answer.error().is_permanent() || deadline.passed()) return answer;
+    pause();
+  }
+}
+
+Attempt<PartitionCounts> Admin::partition_counts(const std::vector<std::string>& topics) const {
+  return persist<PartitionCounts>([&] { return cluster_.partition_counts(topics); });
+}
+
+Attempt<Offsets> Admin::offsets_at(Mark mark, const Partitions& partitions) const {
+  return persist<Offsets>([&] { return cluster_.offsets_at(mark, partitions); });
+}
+
+Attempt<void> Admin::request_creation(const NewTopic& topic) const {
+  return persist<void>([&]() -> Attempt<void> {
+    Attempt<void> created = cluster_.create(topic);
+    if (created) {
+      log::info(fmt::format("created topic {} with {}", quote(topic.name),
+                            count_of(topic.partitions, "partition")));
+    }
+    if (created || created.error().code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return {};
+    return created;
+  });
+}
+
+Attempt<int> Admin::create(NewTopic topic) const {
+  Attempt<void> created = request_creation(topic);
+  if (!created && !topic.wishes.empty() &&
+      (created.error().code == RD_KAFKA_RESP_ERR_POLICY_VIOLATION ||
+       created.error().code == RD_KAFKA_RESP_ERR_INVALID_CONFIG)) {
+    const std::string refusal = created.error().text;
+    topic.wishes.clear();
+    created = request_creation(topic);
+    if (created) {
+      log::warn(fmt::format("the cluster refuses weir's settings for topic {}, so it gets the defaults: {}",
+                            quote(topic.name), refusal));
+    }
+  }
+  if (!created) return std::unexpected(created.error());
+  return persist<int>([&]() -> Attempt<int> {
+    const Attempt<PartitionCounts> counts = cluster_.partition_counts({topic.name});
+    if (!counts) return std::unexpected(counts.error());
+    if (counts->empty()) return failed(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
+    return counts->begin()->second;
+  });
+}
+
+Attempt<Properties> Admin::config_of(const std::string& topic, bool is_written) const {
+  Attempt<Properties> config = persist<Properties>([&] { return cluster_.config_of(topic); });
+  if (config || !config.error().is_permanent()) return config;
+  if (is_written) {
+    log::warn(
+        fmt::format("cannot read the configuration of topic {}, so Kafka's default limits are assumed: {}",
+                    quote(topic), config.error().text));
+  }
+  return Properties();
+}
+
+RunError Admin::explain(std::string_view action, const Failure& failure) const {
+  const std::string message = fmt::format("cannot {}: {}", action, printable(failure.text));
+  const std::string trouble = diagnostics_.connection_trouble();
+  if (failure.is_permanent() || trouble.empty()) return RunError(message);
+  return RunError(fmt::format("{} ({})", message, printable(trouble)), connection_hint(trouble));
+}
+
+RunError Admin::missing(std::string_view what, const std::string& topic, std::string hint) const {
+  std::string similar = suggest(topic, cluster_.topic_names().value_or(std::vector<std::string>{}));
+  return RunError(
+      fmt::format("the {} {} does not exist on {}", what, quote(topic), printable(options_.brokers)),
+      similar.empty() ? std::move(hint) : std::move(similar));
+}
+
+}  // namespace weir::kafka

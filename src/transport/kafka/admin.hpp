@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+#include "transport/kafka/cluster.hpp"
+
+namespace weir::kafka {
+
+/// Whether to give up waiting.
+using StopCheck = std::function<bool()>;
+
+/// A wait has ended at a request to stop.
+class Stopped : public RunError {
+ public:
+  Stopped() : RunError("stopped while waiting for Kafka") {}
+};
+
+/// Looks up and creates topics. Unlike Cluster it repeats a request, for up to timing::start_up_step,
+/// while that fails for reasons that pass. Any call may throw Stopped. Safe to use from any thread.
+class Admin {
+ public:
+  /// All must outlive this.
+  Admin(const Options& options, const Cluster& cluster, const Diagnostics& diagnostics, StopCheck stop)
+      : options_(options), cluster_(cluster), diagnostics_(diagnostics), stop_(std::move(stop)) {}
+
+  /// Throws RunError unless a broker answers.
+  void connect() const;
+
+  [[nodiscard]] Attempt<PartitionCounts> partition_counts(const std::vector<std::string>& topics) const;
+  [[nodiscard]] Attempt<Offsets> offsets_at(Mark mark, const Partitions& partitions) const;
+  /// Gives its number of partitions, also if another process got there first.
+  [[nodiscard]] Attempt<int> create(NewTopic topic) const;
+  /// Empty if weir may not read it, which is worth a warning if the topic `is_written`.
+  [[nodiscard]] Attempt<Properties> config_of(const std::string& topic, bool is_written) const;
+
+  /// Throws RunError at a failure. `action` is such as "look up the topics".
+  template <class T>
+  [[nodiscard]] T require(std::string_view action, Attempt<T> answer) const {
+    if (!answer) throw explain(action, answer.error());
+    return *std::move(answer);
+  }
+
+  /// `what` is such as "input topic". The hint is a similar name, if the cluster has one.
+  [[nodiscard]] RunError missing(std::string_view what, const std::string& topic, std::string hint) const;
+
+  /// Waits a moment.
+  void pause() const;
+
+ private:
+  template <class T>
+  [[nodiscard]] Attempt<T> persist(const std::function<Attempt<T>()>& request) const;
+  [[nodiscard]] Attempt<void> request_creation(const NewTopic& topic) const;
+  [[nodiscard]] RunError explain(std::string_view action, const Failure& failure) const;
+
+  const Options& options_;
+  const Cluster& cluster_;
+  const Diagnostics& diagnostics_;
+  StopCheck stop_;
+};
+
+}  // namespace weir::kafka
