@@ -16,6 +16,7 @@
 #include "formats/delimited/delimited.hpp"
 #include "formats/delimited/fields.hpp"
 #include "formats/delimited/local_number.hpp"
+#include "types/number_text.hpp"
 
 namespace weir::formats::delimited {
 namespace {
@@ -121,6 +122,7 @@ class DelimitedDecoder final : public Decoder {
       return true;
     }
     if (is_row_ && cell.is_numeric && !check_marks(cell.type, trim_cell(text))) return false;
+    if (has_header_ && cell.type.is(TypeKind::date) && !check_day_count(trim_cell(text))) return false;
     out = parse_scalar(text, cell.type, arena);
     if (!out.is_null()) [[likely]]
       return true;
@@ -155,6 +157,16 @@ class DelimitedDecoder final : public Decoder {
                                    "numbers without thousands marks, and with {} for decimals",
                                    *mark == '.' ? "point" : "comma", quote(text),
                                    decimal_mark_ == '.' ? "a point" : "a comma"));
+  }
+
+  /// A spreadsheet counts days from 1900, so its 2000 to 2099 would read as 2070 to 2169.
+  bool check_day_count(std::string_view text) {
+    constexpr IntegerRange serial_dates = {.min = 36'526, .max = 73'050};
+    const std::optional<std::int64_t> days = parse_integer(text);
+    if (!days || !serial_dates.holds(*days)) return true;
+    return trail_.fail(
+        FaultStage::type,
+        fmt::format("{} looks like a spreadsheet's serial date; write it as 2026-01-31", *days));
   }
 
   [[nodiscard]] bool row_has_other_decimal_mark() const {

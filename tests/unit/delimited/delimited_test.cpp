@@ -137,6 +137,14 @@ TEST(CsvRow, MatchesTheHeaderByName) {
   EXPECT_EQ(copied(quoted, "1,2", &cased), ",2,1");
 }
 
+TEST(CsvRow, RefusesASpreadsheetsSerialDate) {
+  const Layout layout = layout_of({Type(TypeKind::date)});
+  const RowForm form{.header = {"a"}};
+  EXPECT_EQ(copied(layout, "20484", &form), "20484");
+  EXPECT_EQ(copied(layout, "2100-01-01", &form), "47482");
+  EXPECT_TRUE(copied(layout, "46053", &form).contains("serial date"));
+}
+
 TEST(CsvRow, ReadsLocalNumbersRightOrNotAtAll) {
   const std::string doubt = "type: /B: cannot tell whether";
   const std::string wrong = "type: /B: expected";
