@@ -105,11 +105,12 @@ Datum decode(std::string_view bytes, formats::Decoder& decoder, const Layout& la
   return to_datum(is_bare ? columns.front() : Value::of_items(columns), layout.root_type());
 }
 
-Datum decode_with(const Schema& writer, std::string_view bytes, const Layout& layout) {
+/// The layout of a consumer that knows only the writer's schema.
+Layout as_written(const Layout& layout, const Schema& writer) {
   Layout whole = widened(layout, writer);
   whole.schema = nullptr;
   whole.validates = false;
-  return decode(bytes, *writer.make_decoder(whole, {}), whole);
+  return whole;
 }
 
 Datum decode_json(std::string_view bytes, const Layout& layout) {
@@ -154,14 +155,19 @@ Datum deserialize(std::string_view bytes, const Layout& layout, CaseRegistry& sc
   if (layout.format == Format::json && !layout.columns.empty()) return decode_json(bytes, layout);
   if (is_plain_text(layout) || layout.columns.empty()) return text_or_bytes(bytes);
   if (layout.format == Format::kafka) return decode(bytes, *make_decoder(layout), layout);
-  if (!traits_of(layout.format).is_framed) return decode_with(*schema_of(layout), bytes, layout);
+  if (!traits_of(layout.format).is_framed) {
+    const SchemaPtr schema = schema_of(layout);
+    const Layout whole = as_written(layout, *schema);
+    return decode(bytes, *schema->make_decoder(whole, {}), whole);
+  }
 
   formats::Payload payload;
   payload.reset(bytes);
   const std::unique_ptr<formats::WriterFinder> finder = make_writer_finder(layout.format, schemas.store());
   formats::WriterFinder::Writer writer;
   if (const Verdict fault = finder->find(payload, writer)) throw UsageError(fault->message);
-  return decode_with(*writer.schema, writer.body, layout);
+  const Layout whole = as_written(layout, *writer.schema);
+  return decode(bytes, *make_decoder(whole, {}, &schemas.store()), whole);
 }
 
 Datum text_or_bytes(std::string_view bytes) {
