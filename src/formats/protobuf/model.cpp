@@ -65,7 +65,8 @@ class Inference {
     const std::optional<Type> value = type_of(field.message->fields.back());
     open_.pop_back();
     if (!value) return std::nullopt;
-    return Type::map(element_of(field.message->fields.front()), *value);
+    // As in ksqlDB, keys of any type are text, which every other format can write.
+    return Type::map(Type(TypeKind::string), *value);
   }
 
   Type element_of(const MessageField& field) {

@@ -42,7 +42,7 @@ TEST(ProtobufSchema, InfersTypesFromAllThatRegistriesAcceptAndLogsNothing) {
       {R"(syntax = "proto3"; message M { repeated XEntry A = 1; repeated YEntry B = 2;
           message XEntry { option map_entry = true; int32 key = 1; bool value = 2; }
           message YEntry { string key = 1; repeated bool value = 2; } })",
-       "STRUCT<A MAP<INT, BOOLEAN>, B MAP<STRING, ARRAY<BOOLEAN>>>"},
+       "STRUCT<A MAP<STRING, BOOLEAN>, B MAP<STRING, ARRAY<BOOLEAN>>>"},
       {"syntax = 'proto3'; message M { optional bool A = 1; oneof PICK { int32 B = 2; string C = 3; } }",
        "STRUCT<PICK_0 STRUCT<B INT, C STRING>, A BOOLEAN>"},
       {"syntax = 'proto3'; message M { int32 A = 1; M B = 2; map<string, M> C = 3; repeated M D = 4; }",
