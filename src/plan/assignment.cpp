@@ -34,7 +34,8 @@ bool is_assignable(const Type& from, const Type& to) {
   if (from == to || from.is(TypeKind::null)) return true;
   if (from.is_numeric()) return is_assignable_number(from, to);
   if (from.is(TypeKind::string))
-    return to.is(TypeKind::date) || to.is(TypeKind::time) || to.is(TypeKind::timestamp);
+    return to.is(TypeKind::date) || to.is(TypeKind::time) || to.is(TypeKind::timestamp) ||
+           to.is(TypeKind::bytes);
   if (from.kind() != to.kind() || !from.is_nested()) return false;
   if (!from.is(TypeKind::structure))
     return std::ranges::equal(from.fields(), to.fields(), is_assignable, &Field::type, &Field::type);

@@ -14,7 +14,7 @@ std::optional<Type> common_type(const Type& a, const Type& b);
 /// Whether every value of the one DECIMAL is a value of the other.
 bool is_wider_decimal(const Type& wide, const Type& narrow);
 
-/// For INSERT ... VALUES: a number may widen, and text may be a date or a time, at any depth.
+/// For INSERT ... VALUES: a number may widen, and text may be a date, a time or Base64, at any depth.
 bool is_assignable(const Type& from, const Type& to);
 
 /// Does nothing if the type is that already. The cast must be one that exists.

@@ -12,6 +12,7 @@
 #include "functions/catalog.hpp"
 #include "plan/assignment.hpp"
 #include "plan/writing.hpp"
+#include "types/decimal.hpp"
 
 namespace weir::plan {
 namespace {
@@ -58,6 +59,13 @@ std::vector<std::size_t> find_targets(const sql::InsertValues& statement, const 
   return targets;
 }
 
+/// Whether it is a decimal like 1.500, which the type holds once it has lost zeros at its end.
+bool fits_without_zeros(const expr::Expression& value, const Type& type) {
+  const auto number = value.constant();
+  return type.is(TypeKind::decimal) && value.type().is(TypeKind::decimal) && number && !number->is_null() &&
+         number->as_decimal().fitted(type.precision(), type.scale(), Rounding::refuse).has_value();
+}
+
 expr::Labelled compile_value(const sql::Expr& written, const Field& slot, const Catalog& catalog) {
   expr::Environment environment;
   environment.column = [](const sql::Expr& reference) -> expr::ExpressionPtr {
@@ -71,7 +79,7 @@ expr::Labelled compile_value(const sql::Expr& written, const Field& slot, const 
     return functions::bind(call);
   };
   expr::Labelled value{.code = expr::compile(written, environment), .label = catalog.excerpt(written.span)};
-  if (!is_assignable(value.code->type(), slot.type)) {
+  if (!is_assignable(value.code->type(), slot.type) && !fits_without_zeros(*value.code, slot.type)) {
     throw ScriptError(written.span,
                       fmt::format("the column {} is {}, and this is {}", spell_name(slot.name),
                                   slot.type.to_string(), value.code->type().to_string()),

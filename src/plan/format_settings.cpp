@@ -104,15 +104,25 @@ bool is_field_of_schema(const Layout& layout) {
          layout.schema->type().is(TypeKind::structure);
 }
 
+/// ksqlDB lets PROTOBUF_NOSR, unlike PROTOBUF, make a lone STRUCT the message itself.
+bool can_be_bare(const Layout& layout) {
+  if (layout.columns.size() != 1) return false;
+  return traits_of(layout.format).unwraps || (layout.format == Format::protobuf_nosr && !layout.schema &&
+                                              layout.columns.front().type.is(TypeKind::structure));
+}
+
+bool asks_to_wrap(const Properties& properties, const Settings& settings) {
+  return properties.flag("WRAP_SINGLE_VALUE").value_or(settings.wraps_single_values.value_or(true));
+}
+
 void wrap_key(Layout& key) {
-  const formats::FormatTraits& traits = traits_of(key.format);
-  key.wrapped = traits.wraps && (key.columns.size() != 1 || !traits.unwraps || is_field_of_schema(key));
+  key.wrapped = traits_of(key.format).wraps && (!can_be_bare(key) || is_field_of_schema(key));
 }
 
 void wrap_value(const Properties& properties, const Settings& settings, Layout& value) {
   const formats::FormatTraits& traits = traits_of(value.format);
   const bool is_single = value.columns.size() == 1;
-  value.wrapped = traits.wraps && !(is_single && asks_for_bare_value(properties, settings, value.format));
+  value.wrapped = traits.wraps && (!can_be_bare(value) || asks_to_wrap(properties, settings));
   const std::optional<bool> wrap = properties.flag("WRAP_SINGLE_VALUE");
   if (!wrap) return;
   const Span span = properties.span("WRAP_SINGLE_VALUE");
@@ -121,7 +131,7 @@ void wrap_value(const Properties& properties, const Settings& settings, Layout& 
                       fmt::format("WRAP_SINGLE_VALUE is for one value column, not {}", value.columns.size()),
                       "remove the property");
   }
-  if (*wrap ? !traits.wraps : !traits.unwraps) {
+  if (*wrap ? !traits.wraps : !can_be_bare(value)) {
     throw ScriptError(span,
                       fmt::format("the {} format cannot {} a value", traits.name, *wrap ? "wrap" : "unwrap"),
                       "remove the property");
@@ -185,9 +195,7 @@ void inherit_formats(const Properties& properties, const Settings& settings, con
 }
 
 bool asks_for_bare_value(const Properties& properties, const Settings& settings, Format format) {
-  const bool wraps =
-      properties.flag("WRAP_SINGLE_VALUE").value_or(settings.wraps_single_values.value_or(true));
-  return !wraps && traits_of(format).unwraps;
+  return !asks_to_wrap(properties, settings) && traits_of(format).unwraps;
 }
 
 void finish_formats(const Properties& properties, const Settings& settings, Stream& stream) {

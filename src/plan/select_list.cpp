@@ -11,6 +11,14 @@ namespace {
 
 using sql::ExprKind;
 
+/// LINE_2 gives LINE.
+std::string without_number(const std::string& name) {
+  const std::size_t last = name.find_last_not_of("0123456789");
+  const bool is_numbered =
+      last != std::string::npos && last > 0 && last + 1 < name.size() && name[last] == '_';
+  return is_numbered ? name.substr(0, last) : name;
+}
+
 /// Makes up names that no source column and no earlier made-up name has.
 class NameMaker {
  public:
@@ -21,8 +29,10 @@ class NameMaker {
 
   std::string name_for(const sql::Expr& expression) {
     if (expression.kind != ExprKind::field) return numbered("KSQL_COL", next_column_);
+    // ksqlDB takes a field's own number for one that it made up, and consumers know the names that result.
+    const std::string stem = without_number(expression.text);
     std::size_t suffix = 1;
-    return taken_.insert(expression.text).second ? expression.text : numbered(expression.text, suffix);
+    return taken_.insert(stem).second ? stem : numbered(stem, suffix);
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "sql/grammar.hpp"
+#include "types/decimal.hpp"
 #include "types/number_text.hpp"
 
 namespace weir::sql::grammar {
@@ -366,9 +367,24 @@ class ExpressionParser {
     return tree;
   }
 
+  /// `DECIMAL '1.50'`, the only typed literal that ksqlDB has.
+  Tree typed_decimal() {
+    Tree tree = open(ExprKind::decimal_literal);
+    cursor_.take();
+    Token number = cursor_.take();
+    if (!Decimal::parse(number.text)) {
+      throw ScriptError(number.span, fmt::format("cannot read {} as DECIMAL", quote(number.text)),
+                        "write a number, as in DECIMAL '1.50'");
+    }
+    tree.root.text = std::move(number.text);
+    close(tree);
+    return tree;
+  }
+
   Tree column() {
     if (cursor_.at(TokenKind::word) && is_built_in_type(cursor_.peek().text) &&
         cursor_.peek(1).kind == TokenKind::string) {
+      if (cursor_.peek().text == "DECIMAL") return typed_decimal();
       throw_unsupported({cursor_.peek().span.begin, cursor_.peek(1).span.end}, "a typed literal",
                         fmt::format("write CAST('...' AS {})", cursor_.peek().text));
     }
