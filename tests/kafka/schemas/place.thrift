@@ -1,0 +1,6 @@
+namespace * places
+
+struct Place {
+  1: optional string city
+  2: optional i32 level
+}
