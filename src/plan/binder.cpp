@@ -86,7 +86,10 @@ void bind_surroundings(const Script& prelude, const Surroundings& surroundings, 
     throw UsageError(error.what(), error.hint());
   }
   catalog.plan().warnings.clear();
-  for (Stream& stream : catalog.plan().streams) stream.span = {};
+  for (Stream& stream : catalog.plan().streams) {
+    stream.span = {};
+    stream.is_sampled = true;
+  }
 }
 
 /// PRINT takes a topic, and people often give it the name of a stream.

@@ -100,6 +100,8 @@ struct Stream {
   /// The value columns come from that schema. The schema alone then decides what is valid, so a
   /// column that nothing reads is not decoded.
   bool inferred = false;
+  /// The prelude declared it from a sample of its data, so a STRING column may stand for any JSON.
+  bool is_sampled = false;
   /// Key columns that the schema does not name. A row has them as fields, but its value does not.
   std::vector<std::string> keys_outside_schema;
   std::vector<std::size_t> not_null;

@@ -118,9 +118,13 @@ Type headers_type() {
       {{.name = "KEY", .type = Type(TypeKind::string)}, {.name = "VALUE", .type = Type(TypeKind::bytes)}}));
 }
 
+bool is_reserved_column(std::string_view name) {
+  const auto* pseudo = std::ranges::find(all_pseudo, name, &Pseudo::name);
+  return pseudo != all_pseudo.end() && pseudo->is_reserved;
+}
+
 void require_unreserved(const std::string& column, Span span) {
-  const auto* pseudo = std::ranges::find(all_pseudo, column, &Pseudo::name);
-  if (pseudo == all_pseudo.end() || !pseudo->is_reserved) return;
+  if (!is_reserved_column(column)) return;
   throw ScriptError(span, column + " is a reserved column name", "give the column another name");
 }
 

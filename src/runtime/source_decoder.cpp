@@ -48,7 +48,7 @@ class Validation {
 std::unique_ptr<Decoder> make_value_decoder(const plan::Stream& stream, const Layout& layout,
                                             formats::SchemaStore* schemas) {
   if (layout.columns.empty()) return nullptr;
-  if (!stream.inferred) return make_decoder(layout, {}, schemas);
+  if (!stream.inferred) return make_decoder(layout, {.keeps_json_text = stream.is_sampled}, schemas);
   formats::DecoderOptions options{.accepts_any_value = true};
   for (std::size_t i = stream.key.columns.size(); i < stream.column_count(); ++i)
     options.skipped.push_back(!stream.used[i]);

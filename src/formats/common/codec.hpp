@@ -39,6 +39,8 @@ struct DecoderOptions {
   std::vector<bool> skipped;
   /// Whether a JSON value that is not an object reads as all NULL, instead of being a fault.
   bool accepts_any_value = false;
+  /// Whether a JSON array or number that is read as a STRING stays JSON, instead of becoming Java's text.
+  bool keeps_json_text = false;
 };
 
 }  // namespace weir::formats

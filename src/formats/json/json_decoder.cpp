@@ -201,7 +201,7 @@ class JsonDecoder final : public Decoder {
         wrapped_(layout.wrapped),
         accepts_any_value_(options.accepts_any_value) {
     // Where columns were inferred, STRING stands for any JSON, which must stay JSON.
-    if (layout.format == Format::json && !layout.schema && !accepts_any_value_)
+    if (layout.format == Format::json && !layout.schema && !accepts_any_value_ && !options.keeps_json_text)
       reading_.style = AsString::java;
     reading_.takes_entries = layout.format == Format::json_sr;
   }

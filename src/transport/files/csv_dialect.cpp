@@ -142,7 +142,7 @@ class Trial {
 
   const Cells* find_header() {
     const Cells& first = rows_.front();
-    if (columns_.empty()) return has_only_words(first) || heads_values(first) ? &first : nullptr;
+    if (columns_.empty()) return guess_header();
     for (const Cells& row : rows_) {
       const std::size_t matched = columns_.size() - missing_from(row.cells, columns_).size();
       // One name alone may be a value that happens to be spelled like a column.
@@ -154,11 +154,32 @@ class Trial {
     return nullptr;
   }
 
+  /// A title or a note fills few of the cells that the rows under it do.
+  [[nodiscard]] const Cells* guess_header() const {
+    const auto filled = [](const Cells& row) {
+      return row.cells.size() -
+             static_cast<std::size_t>(std::ranges::count_if(row.cells, &std::string::empty));
+    };
+    const std::size_t usual_width = std::ranges::max_element(widths_, {}, [](const auto& entry) {
+                                      return std::pair(entry.second, entry.first);
+                                    })->first;
+    const std::size_t most = std::min(usual_width, filled(*std::ranges::max_element(rows_, {}, filled)));
+    const auto is_title = [&](const Cells& row) {
+      return filled(row) < most && (filled(row) == 1 || (row.count < usual_width && 2 * filled(row) <= most));
+    };
+    const auto row = std::ranges::find_if_not(rows_, is_title);
+    if (heads_values({row, rows_.end()})) return &*row;
+    // Above rows of words, a short row of the full width may as well be a header with nameless columns.
+    if (has_only_words(*row) && (most > 2 || rows_.front().count != usual_width)) return &*row;
+    return has_only_words(rows_.front()) || heads_values(rows_) ? &rows_.front() : nullptr;
+  }
+
   static bool has_only_words(const Cells& row) { return std::ranges::none_of(row.cells, looks_like_value); }
 
-  /// Whether it has a word above a column of values, as a header with years among its names does.
-  [[nodiscard]] bool heads_values(const Cells& first) const {
-    const std::span<const Cells> others = std::span(rows_).subspan(1);
+  /// Whether the first has a word above a column of values, as a header with years among its names does.
+  static bool heads_values(std::span<const Cells> rows) {
+    const Cells& first = rows.front();
+    const std::span<const Cells> others = rows.subspan(1);
     for (std::size_t i = 0; i < first.cells.size() && !others.empty(); ++i) {
       const auto has_value = [&](const Cells& row) {
         return i < row.cells.size() && looks_like_value(row.cells[i]);

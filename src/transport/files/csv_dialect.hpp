@@ -27,7 +27,7 @@ struct CsvDialect {
 };
 
 /// Goes by the first lines, which stay in `text`. The header is a row that names some of `columns` or,
-/// if there are none, a first row that looks like one.
+/// if there are none, the first row below any title, if it looks like one.
 CsvDialect detect_csv(Lookahead& text, char usual_delimiter, std::span<const std::string> columns);
 
 /// Warns where the header and the columns disagree. Throws RunError if no row could be read.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <typeinfo>
 
 #include "transport/files/inputs.hpp"
@@ -24,10 +25,22 @@ int worker_count(const runtime::Topology& topology, const runtime::Run& run) {
   return feeds_itself ? 1 : run.options().workers;
 }
 
+void screen(Batch& batch, const Options& options) {
+  if (!options.screen) return;
+  auto next = batch.rejections.begin();
+  for (std::size_t i = 0; i < batch.entries.size(); ++i) {
+    if (next != batch.rejections.end() && next->entry == i) {
+      ++next;
+    } else if (Verdict fault = options.screen(batch.entries[i].record)) {
+      next = batch.rejections.insert(next, Batch::Rejection{.entry = i, .fault = std::move(*fault)}) + 1;
+    }
+  }
+}
+
 /// Moves every record from the inputs to the outputs, and completes those. Returns the description
 /// of the bad record, if the run is to fail at one.
 std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, Outputs& outputs,
-                                    runtime::Run& run) {
+                                    const Options& options, runtime::Run& run) {
   const bool is_live = !inputs.can_be_read_again();
   std::optional<std::string> failure;
   bool satisfied = run.console().satisfied();
@@ -36,13 +49,18 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
     outputs.write(out.records);
     if (is_live || !out.console.empty()) outputs.flush();
     if (!out.console.empty()) run.console().show(out.console);
+    if (options.watch) std::ranges::for_each(out.records, std::cref(options.watch));
     run.count(out.tally);  // also for staged files, since the progress bar shows these counts
     satisfied = run.console().satisfied();
     if (!satisfied) failure = out.failure;  // else the bad record lies beyond the last LIMIT
     return !failure && !satisfied;
   };
-  if (!satisfied)
-    relay.run(workers, {.read = [&](Batch& batch) { return inputs.read(batch); }, .deliver = deliver});
+  const auto read = [&](Batch& batch) {
+    if (!inputs.read(batch)) return false;
+    screen(batch, options);
+    return true;
+  };
+  if (!satisfied) relay.run(workers, {.read = read, .deliver = deliver});
 
   if (inputs.interrupted() && !is_live && !failure && !satisfied)
     throw RunError("stopped before the end of the input");
@@ -72,7 +90,7 @@ void FileTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   };
   std::optional<std::string> failure;
   try {
-    failure = transfer(inputs, relay, worker_count(topology, run), outputs, run);
+    failure = transfer(inputs, relay, worker_count(topology, run), outputs, options_, run);
   } catch (const RunError& error) {
     abandon();
     // An error of a narrower kind, such as OutputClosed, means something to whoever catches it.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,10 +13,14 @@
 
 namespace weir::files {
 
+struct ReadAhead;
+
 /// A row file for a topic. The path "-" is standard input or output.
 struct TopicFile {
   std::string topic;
   std::filesystem::path path;
+  /// For an input that is a pipe and has been sampled.
+  std::shared_ptr<ReadAhead> read_ahead;
 };
 
 struct Options {
@@ -27,6 +33,12 @@ struct Options {
   std::optional<std::filesystem::path> capture;
   /// Files that no output may replace, besides the inputs: the script and its schemas.
   std::vector<std::filesystem::path> protected_files;
+
+  // Each of these may be empty, and is called in the order of the input, by one thread at a time.
+  /// Sees each record that could be read, and may make a dead letter of it.
+  std::function<Verdict(const Record&)> screen;
+  /// Sees each record that is written.
+  std::function<void(const runtime::OutputRecord&)> watch;
 };
 
 /// Whoever read standard output has gone, as `head` does. The run is not complete, and there is

@@ -13,11 +13,21 @@
 
 namespace weir::files {
 
+/// A pipe and what has been read from it, so that it can be read from its start once more.
+struct ReadAhead {
+  Descriptor pipe;
+  std::string bytes;
+  bool has_ended = false;
+};
+
 /// An open file, pipe or terminal to read from.
 class InputFile {
  public:
-  /// Does not wait for a FIFO's writer. Throws RunError.
-  InputFile(const std::filesystem::path& path, StopCheck stop);
+  /// Does not wait for a FIFO's writer. With `ahead`, that is read instead. Throws RunError.
+  InputFile(const std::filesystem::path& path, StopCheck stop, std::shared_ptr<ReadAhead> ahead = nullptr);
+
+  /// For a pipe, before it is read. The result grows as it is.
+  std::shared_ptr<ReadAhead> keep_what_is_read();
 
   /// As the user wrote it.
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -45,6 +55,8 @@ class InputFile {
   Descriptor descriptor_;
   struct stat status_{};
   off_t start_ = 0;  // a shell may have read some of standard input already
+  std::shared_ptr<ReadAhead> earlier_;
+  std::shared_ptr<ReadAhead> kept_;
 };
 
 }  // namespace weir::files

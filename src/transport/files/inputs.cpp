@@ -16,7 +16,7 @@ Inputs::Inputs(std::span<const InputRoute> routes, const runtime::Pipeline& pipe
   files_.reserve(routes.size());
   std::uint64_t bytes = 0;
   for (const InputRoute& route : routes) {
-    const InputFile& file = files_.emplace_back(route.path, stop);
+    const InputFile& file = files_.emplace_back(route.path, stop, route.read_ahead);
     if (route.topic) fed_by_rows_.push_back(*route.topic);
     if (!file.is_regular()) continue;
     refuse_foreign_file(file, route.topic && topics[*route.topic].rows.syntax != runtime::RowSyntax::text);

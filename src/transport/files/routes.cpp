@@ -65,7 +65,8 @@ std::vector<InputRoute> plan_inputs(const Options& options, const Topology& topo
   for (TopicId id = 0; id < paths.size(); ++id) {
     const Topic& topic = topology.topics[id];
     if (paths[id]) {
-      routes.push_back({.topic = id, .path = *paths[id]});
+      const TopicFile& file = *std::ranges::find(options.inputs, topic.name, &TopicFile::topic);
+      routes.push_back({.topic = id, .path = file.path, .read_ahead = file.read_ahead});
     } else if (topic.is_input() && !options.replay) {
       throw UsageError(
           fmt::format("the script reads the topic {}, but it has no input", quote(topic.name)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,7 @@ inline bool can_be_fed(const runtime::Topic& topic) { return topic.is_read && !t
 struct InputRoute {
   std::optional<runtime::TopicId> topic;  ///< None for the replay.
   std::filesystem::path path;
+  std::shared_ptr<ReadAhead> read_ahead;
 };
 
 struct OutputRoute {
