@@ -26,6 +26,8 @@ class Command {
 
 // Each declares its options, has a source of its own, and is listed in commands.cpp.
 std::unique_ptr<Command> make_validate_command(Options options);
+std::unique_ptr<Command> make_query_command(Options options);
+std::unique_ptr<Command> make_infer_command(Options options);
 std::unique_ptr<Command> make_run_command(Options options);
 std::unique_ptr<Command> make_check_command(Options options);
 std::unique_ptr<Command> make_test_command(Options options);

@@ -27,6 +27,8 @@ struct Entry {
 
 constexpr auto entries = std::to_array<Entry>({
     {"validate", "Sort JSON messages into valid and invalid ones", make_validate_command},
+    {"query", "Run a SELECT on JSON, CSV or Avro files, with no script", make_query_command},
+    {"infer", "Print a CREATE STREAM or a JSON Schema for a file or a topic", make_infer_command},
     {"run", "Run a script on files or on Kafka", make_run_command},
     {"check", "Show a script's errors, warnings and plan; reads no data", make_check_command},
     {"test", "Run test cases for scripts, with no broker", make_test_command},

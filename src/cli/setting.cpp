@@ -10,13 +10,16 @@
 
 namespace weir::cli {
 
-SettingOptions::SettingOptions(Options options, ScriptOptions& script) : script_(script) {
+RunOptions::RunOptions(Options options) {
   options.add({"--workers", "N"}, workers_, "Threads that process records (default 1)")
       .between(1, limits::workers);
   options
       .add({"--on-error", "MODE"}, on_error_,
            "dead-letter (default), or fail to stop at the first bad record")
       .one_of({"dead-letter", "fail"});
+}
+
+SettingOptions::SettingOptions(Options options, ScriptOptions& script) : script_(script), run_(options) {
   options.add({"--group", "ID"}, kafka_.group, "Names the application; Kafka runs require it");
   script.add_settings(options);
 
@@ -39,7 +42,7 @@ SettingOptions::SettingOptions(Options options, ScriptOptions& script) : script_
 
 Setting SettingOptions::finish(files::Options files, bool needs_group) const {
   Setting setting;
-  setting.run = {.workers = workers_.value_or(1), .fail_on_error = on_error_ == "fail"};
+  setting.run = run_.finish();
   if (brokers_->is_given()) {
     if (trim(kafka_.brokers).empty()) throw UsageError("--brokers is empty", "give it HOST:PORT");
     if (kafka_.group.empty() && needs_group) {

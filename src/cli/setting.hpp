@@ -21,6 +21,20 @@ struct Setting {
   std::variant<files::Options, kafka::Options> transport;
 };
 
+/// --workers and --on-error
+class RunOptions {
+ public:
+  explicit RunOptions(Options options);
+
+  [[nodiscard]] runtime::Run::Options finish() const {
+    return {.workers = workers_.value_or(1), .fail_on_error = on_error_ == "fail"};
+  }
+
+ private:
+  std::optional<int> workers_;
+  std::string on_error_;
+};
+
 /// The options of the commands that run a script on files or on Kafka.
 class SettingOptions {
  public:
@@ -34,8 +48,7 @@ class SettingOptions {
 
  private:
   const ScriptOptions& script_;
-  std::optional<int> workers_;
-  std::string on_error_;
+  RunOptions run_;
   std::string guarantee_;
   kafka::Options kafka_;
   std::optional<Option> brokers_;
