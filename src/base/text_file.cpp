@@ -5,26 +5,19 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <memory>
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
+#include "base/open_file.hpp"
 #include "base/text.hpp"
 
 namespace weir {
-namespace {
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-};
-
-}  // namespace
 
 std::string read_text_file(const std::filesystem::path& path, std::string_view what, std::size_t max_bytes) {
   const auto unreadable = [&] {
     return UsageError(fmt::format("cannot read the {} {}: {}", what, path.string(), describe_errno(errno)));
   };
-  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
+  const OpenFile file(std::fopen(path.c_str(), "rb"));
   if (!file) throw unreadable();
 
   std::string bytes;

@@ -7,6 +7,7 @@
 #include <exception>
 
 #include "base/error.hpp"
+#include "cli/loaded_files.hpp"
 #include "cli/reporter.hpp"
 #include "cli/signals.hpp"
 #include "cli/standard_console.hpp"
@@ -22,7 +23,7 @@ bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
 /// A bar would be drawn through the rows, or through what the user types.
 bool terminal_is_taken(const runtime::Topology& topology, const Setting& setting) {
   bool writes = std::ranges::contains(topology.steps, runtime::Step::Kind::console, &runtime::Step::kind);
-  bool reads = false;
+  bool reads = std::ranges::contains(setting.loaded_files, "-", &files::TopicFile::path);
   if (const auto* files = std::get_if<files::Options>(&setting.transport)) {
     writes = writes || files->capture == "-" ||
              std::ranges::contains(files->outputs, "-", &files::TopicFile::path);
@@ -87,7 +88,7 @@ void execute_on(runtime::Transport& transport, const std::vector<files::WrittenF
 void execute(const runtime::Pipeline& pipeline, const Setting& setting,
              const std::optional<std::filesystem::path>& script_file) {
   if (const auto* options = std::get_if<kafka::Options>(&setting.transport)) {
-    kafka::KafkaTransport transport(*options);
+    kafka::KafkaTransport transport(*options, open_loaded_files(setting.loaded_files, pipeline.topology()));
     execute_on(transport, {}, pipeline, setting);
     return;
   }

@@ -38,8 +38,8 @@ class RunCommand final : public Command {
     script_options_.add_registry(options);
 
     options.start_group("On files (- is standard input or output)");
+    options.add({"--input", "TOPIC=FILE"}, inputs_, "Read a topic from a row file, also with --brokers");
     for (Option option : {
-             options.add({"--input", "TOPIC=FILE"}, inputs_, "Read a topic from a row file"),
              options.add({"--output", "TOPIC=FILE"}, outputs_, "Write a topic to a row file"),
              options.add({"--output-dir", "DIR"}, files_.output_dir, "For the other topics (default out)"),
              options.add({"--replay", "FILE"}, files_.replay, "Read whole records, as kcat -J prints them"),

@@ -54,6 +54,7 @@ Setting SettingOptions::finish(files::Options files, bool needs_group) const {
     // There is no default registry: ids from one in this process would mean nothing to other readers.
     setting.compile = script_.finish(&kafka);
     setting.transport = std::move(kafka);
+    setting.loaded_files = std::move(files.inputs);
   } else {
     setting.compile = script_.finish_locally();
     setting.transport = std::move(files);

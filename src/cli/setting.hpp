@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "cli/options.hpp"
 #include "cli/script_options.hpp"
@@ -19,6 +20,8 @@ struct Setting {
   /// Its group is empty on files, unless given.
   runtime::CompileOptions compile;
   std::variant<files::Options, kafka::Options> transport;
+  /// On Kafka: the files that take the place of topics.
+  std::vector<files::TopicFile> loaded_files;
 };
 
 /// --workers and --on-error
@@ -43,7 +46,7 @@ class SettingOptions {
 
   [[nodiscard]] Option brokers() const { return *brokers_; }
 
-  /// `files` applies unless the run is on Kafka. Call it once. Throws UsageError.
+  /// Of `files`, only the inputs apply on Kafka. Call it once. Throws UsageError.
   [[nodiscard]] Setting finish(files::Options files, bool needs_group = true) const;
 
  private:

@@ -18,12 +18,18 @@ GOOD = b'{"event":"e","id":0}'
 
 
 class Process:
-    def __init__(self, command: list[str | Path], log: Path, environment: dict[str, str]) -> None:
+    def __init__(
+        self,
+        command: list[str | Path],
+        log: Path,
+        environment: dict[str, str],
+        stdin: int = subprocess.DEVNULL,
+    ) -> None:
         self._log = log
         self._output = log.with_suffix(".out")
         with self._log.open("wb") as errors, self._output.open("wb") as output:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, env=environment
+                command, stdin=stdin, stdout=output, stderr=errors, env=environment
             )
 
     @property
@@ -61,9 +67,16 @@ class Process:
         assert self.running, self.log
         self._process.send_signal(number)
 
+    def write(self, text: str) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(text.encode())
+        self._process.stdin.flush()
+
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
+        if self._process.stdin:
+            self._process.stdin.close()
 
     def wait(self, status: int = 0) -> "Process":
         assert self._process.wait(PATIENCE_SECONDS) == status, self.log
@@ -108,10 +121,10 @@ class App:
         self._partitions = partitions
         self.kafka.create(self.input, partitions, config)
 
-    def start(self, *flags: str | Path) -> Process:
+    def start(self, *flags: str | Path, stdin: int = subprocess.DEVNULL) -> Process:
         command = [self._weir, *self._command, "--brokers", self.brokers, "--group", self.group, *flags]
         self.processes.append(
-            Process(command, self.folder / f"weir-{len(self.processes)}.log", self.environment)
+            Process(command, self.folder / f"weir-{len(self.processes)}.log", self.environment, stdin)
         )
         return self.processes[-1]
 
@@ -175,13 +188,13 @@ class App:
 
         wait_until(caught_up, f"the group has committed {ends}")
 
-    def freeze_in_transaction(self, process: Process) -> None:
+    def freeze_in_transaction(self, process: Process, part_of_id: str = "") -> None:
         """Sends SIGSTOP at a moment when the broker says that the process has a transaction open."""
-        instance = process.instance
+        part_of_id = part_of_id or process.instance
 
         def caught() -> bool:
             process.send(signal.SIGSTOP)
-            if any(instance in name for name in self.kafka.open_transactions()):
+            if any(part_of_id in name for name in self.kafka.open_transactions()):
                 return True
             process.send(signal.SIGCONT)
             return False

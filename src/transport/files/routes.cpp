@@ -59,6 +59,15 @@ std::vector<std::optional<fs::path>> by_topic(std::span<const TopicFile> files, 
   return paths;
 }
 
+void refuse_shared_standard_input(std::span<const InputRoute> routes) {
+  const auto is_standard_input = [](const InputRoute& route) {
+    return inherited_descriptor(route.path, STDIN_FILENO) == STDIN_FILENO;
+  };
+  if (std::ranges::count_if(routes, is_standard_input) > 1) {
+    throw UsageError("standard input is given for two inputs, but it can be read only once");
+  }
+}
+
 std::vector<InputRoute> plan_inputs(const Options& options, const Topology& topology) {
   const std::vector<std::optional<fs::path>> paths = by_topic(options.inputs, topology, reading);
   std::vector<InputRoute> routes;
@@ -74,12 +83,7 @@ std::vector<InputRoute> plan_inputs(const Options& options, const Topology& topo
     }
   }
   if (options.replay) routes.push_back({.path = *options.replay});
-  const auto is_standard_input = [](const InputRoute& route) {
-    return inherited_descriptor(route.path, STDIN_FILENO) == STDIN_FILENO;
-  };
-  if (std::ranges::count_if(routes, is_standard_input) > 1) {
-    throw UsageError("standard input is given for two inputs, but it can be read only once");
-  }
+  refuse_shared_standard_input(routes);
   return routes;
 }
 
@@ -151,6 +155,16 @@ std::vector<OutputRoute> named_outputs(const Options& options, const Topology& t
 }
 
 }  // namespace
+
+std::vector<InputRoute> plan_some_inputs(std::span<const TopicFile> files, const Topology& topology) {
+  const std::vector<std::optional<fs::path>> paths = by_topic(files, topology, reading);
+  std::vector<InputRoute> routes;
+  for (TopicId id = 0; id < paths.size(); ++id) {
+    if (paths[id]) routes.push_back({.topic = id, .path = *paths[id]});
+  }
+  refuse_shared_standard_input(routes);
+  return routes;
+}
 
 Routes Routes::plan(const Options& options, const Topology& topology) {
   Routes routes{.inputs = plan_inputs(options, topology), .outputs = named_outputs(options, topology)};

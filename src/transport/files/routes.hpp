@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ struct InputRoute {
   std::filesystem::path path;
   std::shared_ptr<ReadAhead> read_ahead;
 };
+
+/// For a run whose other topics come from elsewhere. Throws UsageError if the files do not fit the topology.
+std::vector<InputRoute> plan_some_inputs(std::span<const TopicFile> files, const runtime::Topology& topology);
 
 struct OutputRoute {
   /// None for the capture. For a routed topic, a sink that may send records to it.

@@ -17,7 +17,7 @@ using StopCheck = std::function<bool()>;
 /// A wait has ended at a request to stop.
 class Stopped : public RunError {
  public:
-  Stopped() : RunError("stopped while waiting for Kafka") {}
+  Stopped() : RunError("stopped while reading from Kafka") {}
 };
 
 /// Looks up and creates topics. Unlike Cluster it repeats a request, for up to timing::start_up_step,

@@ -23,11 +23,12 @@ int timeout_for(const Deadline& deadline) { return std::max(1, as_int(deadline.l
 /// What both guarantees have: a producer that is replaced after trouble.
 class ProducingCommitter : public Committer {
  public:
-  ProducingCommitter(ProducerPlan plan, std::optional<Consumer>& consumer, Diagnostics& diagnostics)
+  ProducingCommitter(ProducerPlan plan, std::optional<Consumer>* consumer, Diagnostics& diagnostics)
       : plan_(std::move(plan)), consumer_(consumer), diagnostics_(diagnostics) {}
 
  protected:
-  Consumer& consumer() { return *consumer_; }
+  [[nodiscard]] bool has_consumer() const { return consumer_ != nullptr; }
+  Consumer& consumer() { return consumer_->value(); }
   Diagnostics& diagnostics() { return diagnostics_; }
 
   const std::shared_ptr<Producer>& shared_producer() {
@@ -45,14 +46,14 @@ class ProducingCommitter : public Committer {
     }
     // A rebalance moves the generation on in the background, so this one is routine.
     if (failure.code == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION) return;
-    diagnostics_.warn(
-        "commit",
-        fmt::format("a commit did not complete, going back to the committed offsets: {}", failure.text));
+    if (failure.code == RD_KAFKA_RESP_ERR__OUTDATED) return;  // it only takes a new producer
+    diagnostics_.warn("commit",
+                      fmt::format("a commit did not complete, going back to the last one: {}", failure.text));
   }
 
  private:
   ProducerPlan plan_;
-  std::optional<Consumer>& consumer_;
+  std::optional<Consumer>* consumer_;
   Diagnostics& diagnostics_;
   std::shared_ptr<Producer> producer_;
 };
@@ -63,6 +64,7 @@ class ExactlyOnce final : public ProducingCommitter {
   using ProducingCommitter::ProducingCommitter;
 
   bool prepare() override {
+    if (state_ == State::idle && producer().is_outdated()) start_over();
     if (state_ != State::uninitialised) return true;
     // This ends, one way or the other, any transaction of an earlier producer with our id.
     const Owned<rd_kafka_error_t> error(rd_kafka_init_transactions(handle(), as_int(timing::request)));
@@ -92,7 +94,7 @@ class ExactlyOnce final : public ProducingCommitter {
     Attempt<void> ready = begin();
     // Offsets in an open transaction hold up whoever takes the partitions over, so they go in last.
     if (ready) ready = producer().flush(deadline.left());
-    if (ready) ready = send_offsets(offsets, deadline);
+    if (ready && has_consumer()) ready = send_offsets(offsets, deadline);
     if (!ready) {
       give_up(ready.error());
       return Outcome::failed;
@@ -131,7 +133,8 @@ class ExactlyOnce final : public ProducingCommitter {
 
   Attempt<void> begin() {
     if (state_ == State::in_transaction) return {};
-    if (!prepare()) return failed(RD_KAFKA_RESP_ERR__WAIT_COORD);
+    if (has_consumer() && !prepare()) return failed(RD_KAFKA_RESP_ERR__WAIT_COORD);
+    if (state_ == State::uninitialised) return failed(RD_KAFKA_RESP_ERR__OUTDATED);
     if (Attempt<void> begun = check(rd_kafka_begin_transaction(handle())); !begun) return begun;
     state_ = State::in_transaction;
     return {};
@@ -195,14 +198,19 @@ class AtLeastOnce final : public ProducingCommitter {
   }
 
   bool send(std::span<const runtime::OutputRecord> records) override {
+    if (producer().is_outdated()) {
+      if (!succeeded(producer().flush(timing::commit))) return false;
+      discard_producer();
+    }
     return succeeded(producer().send(records));
   }
 
   Outcome commit(const Offsets& offsets) override {
     const Deadline deadline(timing::commit);
     Attempt<void> ready = producer().flush(deadline.left());
-    if (ready && !consumer().membership()) ready = not_a_member();
+    if (ready && has_consumer() && !consumer().membership()) ready = not_a_member();
     if (!succeeded(ready)) return Outcome::failed;
+    if (!has_consumer()) return Outcome::committed;
     const Attempt<void> committed = consumer().commit(offsets, deadline.left());
     if (committed) return Outcome::committed;
     report(committed.error());
@@ -225,7 +233,7 @@ class AtLeastOnce final : public ProducingCommitter {
 }  // namespace
 
 std::unique_ptr<Committer> make_committer(Guarantee guarantee, ProducerPlan plan,
-                                          std::optional<Consumer>& consumer, Diagnostics& diagnostics) {
+                                          std::optional<Consumer>* consumer, Diagnostics& diagnostics) {
   if (guarantee == Guarantee::at_least_once) {
     return std::make_unique<AtLeastOnce>(std::move(plan), consumer, diagnostics);
   }

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -31,6 +33,11 @@ void Diagnostics::warn(std::string_view kind, std::string_view message) {
     quiet_until = now + timing::repeat_warning;
   }
   log::warn(redact(message));
+}
+
+void Diagnostics::tolerate(std::string_view action, const Failure& failure) {
+  if (failure.is_permanent()) throw RunError(fmt::format("cannot {}: {}", action, printable(failure.text)));
+  warn(action, fmt::format("waiting to {}: {}", action, failure.text));
 }
 
 void Diagnostics::relay(int level, std::string_view facility, std::string_view message) {

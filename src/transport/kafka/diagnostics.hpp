@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "transport/kafka/rdkafka.hpp"
 #include "transport/kafka/settings.hpp"
 #include "transport/kafka/timing.hpp"
 
@@ -19,6 +20,9 @@ class Diagnostics {
 
   /// Logs unless a line of the same kind was logged in the last timing::repeat_warning.
   void warn(std::string_view kind, std::string_view message);
+  /// Deals with a request that failed while doing `action`, such as "read the group's offsets": throws
+  /// RunError if it always will, and otherwise says what weir is waiting for.
+  void tolerate(std::string_view action, const Failure& failure);
   /// Takes a line of librdkafka's own log.
   void relay(int level, std::string_view facility, std::string_view message);
 

@@ -1,6 +1,7 @@
 #include "transport/kafka/finish_line.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/log.hpp"
@@ -20,21 +21,40 @@ bool covers(const Offsets& offsets, const Offsets& marks) {
 
 }  // namespace
 
-FinishLine::FinishLine(const runtime::Topology& topology, const std::vector<int>& partitions,
+FinishLine::FinishLine(const runtime::Topology& topology, const Layout& layout, const RoutedTopics& routed,
                        const Cluster& cluster, runtime::Progress& progress)
-    : topology_(topology), cluster_(cluster), progress_(progress), legs_(topology.topics.size()) {
+    : topology_(topology),
+      routed_(routed),
+      cluster_(cluster),
+      progress_(progress),
+      legs_(topology.topics.size()) {
   for (TopicId id = 0; id < legs_.size(); ++id) {
-    const runtime::Topic& topic = topology.topics[id];
-    legs_[id].done = !topic.is_read;
-    Partitions& list = topic.is_read ? legs_[id].partitions : written_;
-    for (int number = 0; number < partitions[id]; ++number) list.push_back({topic.name, number});
+    const PlacedTopic& topic = layout.topics[id];
+    legs_[id].done = !topic.is_consumed;
+    if (topic.is_loaded) loading_.insert(id);
+    Partitions& list = topic.is_consumed ? legs_[id].partitions : written_;
+    list.insert(list.end(), topic.partitions.begin(), topic.partitions.end());
   }
+}
+
+bool FinishLine::is_input(TopicId topic) const {
+  return topology_.topics[topic].is_input() && !legs_[topic].partitions.empty();
+}
+
+bool FinishLine::is_done(TopicId topic) const {
+  const std::scoped_lock lock(mutex_);
+  return legs_[topic].done && !loading_.contains(topic);
+}
+
+void FinishLine::note_loaded(TopicId topic) {
+  const std::scoped_lock lock(mutex_);
+  loading_.erase(topic);
 }
 
 Attempt<void> FinishLine::draw() {
   std::vector<TopicId> inputs;
   for (TopicId id = 0; id < legs_.size(); ++id) {
-    if (topology_.topics[id].is_input()) inputs.push_back(id);
+    if (is_input(id)) inputs.push_back(id);
   }
   return fix_ends(inputs);
 }
@@ -42,7 +62,7 @@ Attempt<void> FinishLine::draw() {
 Attempt<void> FinishLine::measure() {
   std::uint64_t total = 0;
   for (TopicId id = 0; id < legs_.size(); ++id) {
-    if (!topology_.topics[id].is_input()) continue;
+    if (!is_input(id)) continue;
     const Leg& leg = legs_[id];
     Attempt<Offsets> starts = cluster_.offsets_at(Mark::start, leg.partitions);
     Attempt<Offsets> from = starts ? cluster_.committed(leg.partitions) : starts;
@@ -54,7 +74,7 @@ Attempt<void> FinishLine::measure() {
       total += static_cast<std::uint64_t>(end.offset - first);
     }
   }
-  progress_.total = total;
+  progress_.total += total;
   measured_ = true;
   return {};
 }
@@ -110,20 +130,25 @@ Attempt<bool> FinishLine::reached() {
   if (!measured_) {
     if (const Attempt<void> measured = measure(); !measured) return std::unexpected(measured.error());
   }
-  const auto is_done = [&](TopicId id) { return legs_[id].done; };
+  const auto done = [&](TopicId id) { return is_done(id); };
   for (TopicId id = 0; id < legs_.size(); ++id) {
     Leg& leg = legs_[id];
-    if (leg.done || !std::ranges::all_of(topology_.topics[id].upstream, is_done)) continue;
+    if (leg.done || !std::ranges::all_of(topology_.topics[id].upstream, done)) continue;
     Attempt<void> step = leg.goal ? Attempt<void>() : fix_end_once_settled(id);
     if (step && leg.goal) step = check(leg);
     if (!step) return std::unexpected(step.error());
   }
-  return std::ranges::all_of(legs_, &Leg::done) ? is_output_readable() : false;
+  const auto all = std::views::iota(TopicId{0}, static_cast<TopicId>(legs_.size()));
+  return std::ranges::all_of(all, done) ? is_output_readable() : false;
 }
 
 Attempt<bool> FinishLine::is_output_readable() {
+  if (!readable_by_) {
+    readable_by_.emplace(timing::readable);
+    const Partitions routed = routed_.partitions();
+    written_.insert(written_.end(), routed.begin(), routed.end());
+  }
   if (written_.empty()) return true;
-  if (!readable_by_) readable_by_.emplace(timing::readable);
   if (readable_by_->passed()) {
     log::warn(
         "the output is committed, but another producer's open transaction still hides some of it from "

@@ -4,37 +4,42 @@
 #include <limits>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "runtime/run.hpp"
 #include "runtime/topology.hpp"
 #include "transport/kafka/cluster.hpp"
+#include "transport/kafka/layout.hpp"
+#include "transport/kafka/routed_topics.hpp"
 
 namespace weir::kafka {
 
-/// Where a run with --until-end stops, and whether the whole group is there.
+/// Where a run that has an end stops, and whether the whole group is there.
 ///
 /// An input's end is fixed at start. That of a topic which the script feeds is fixed once everything
-/// upstream of it is done.
+/// upstream of it is done, loads included.
 class FinishLine {
  public:
   static constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
 
-  /// `partitions` is by TopicId. All must outlive this.
-  FinishLine(const runtime::Topology& topology, const std::vector<int>& partitions, const Cluster& cluster,
-             runtime::Progress& progress);
+  /// All must outlive this.
+  FinishLine(const runtime::Topology& topology, const Layout& layout, const RoutedTopics& routed,
+             const Cluster& cluster, runtime::Progress& progress);
 
   /// Fixes the inputs' ends. It must succeed before any record is read.
   [[nodiscard]] Attempt<void> draw();
   /// Looks at the group's offsets and updates the progress.
   [[nodiscard]] Attempt<bool> reached();
 
+  /// The load of this topic is complete. Safe to call from any thread.
+  void note_loaded(runtime::TopicId topic);
   /// The first offset that is not to be read. Safe to call from any thread.
   [[nodiscard]] std::int64_t limit(const Partition& partition) const;
 
  private:
   struct Leg {
-    Partitions partitions;  ///< None unless the topic is read.
+    Partitions partitions;  ///< None unless the topic is consumed.
     /// What the group must commit.
     std::optional<Offsets> goal;
     bool done = false;
@@ -42,6 +47,8 @@ class FinishLine {
     std::optional<Deadline> settling;
   };
 
+  [[nodiscard]] bool is_input(runtime::TopicId topic) const;
+  [[nodiscard]] bool is_done(runtime::TopicId topic) const;
   [[nodiscard]] Attempt<void> fix_ends(const std::vector<runtime::TopicId>& topics);
   [[nodiscard]] Attempt<void> fix_end_once_settled(runtime::TopicId topic);
   [[nodiscard]] Attempt<void> check(Leg& leg);
@@ -53,6 +60,7 @@ class FinishLine {
   void report_progress(const Offsets& committed);
 
   const runtime::Topology& topology_;
+  const RoutedTopics& routed_;
   const Cluster& cluster_;
   runtime::Progress& progress_;
   std::vector<Leg> legs_;  // by TopicId
@@ -65,6 +73,7 @@ class FinishLine {
   bool said_why_ = false;
   mutable std::mutex mutex_;
   Offsets limits_;
+  std::set<runtime::TopicId> loading_;
 };
 
 }  // namespace weir::kafka

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <random>
 
@@ -106,7 +107,7 @@ void Identity::take_slot(const fs::path& folder) {
   if (error) throw unusable(folder, error.value());
   for (int number = 0;; ++number) {
     const fs::path path = folder / fmt::format("instance-{}", number);
-    std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "a+e"));
+    OpenFile file(std::fopen(path.c_str(), "a+e"));
     if (!file) throw unusable(path, errno);
     if (flock(fileno(file.get()), LOCK_EX | LOCK_NB) != 0) {
       if (errno == EWOULDBLOCK) continue;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/open_file.hpp"
 #include "transport/kafka/kafka_transport.hpp"
 
 namespace weir::kafka {
@@ -24,14 +23,10 @@ class Identity {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  struct CloseFile {
-    void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-  };
-
   void take_slot(const std::filesystem::path& folder);
 
   std::string name_;
-  std::unique_ptr<std::FILE, CloseFile> slot_;
+  OpenFile slot_;
 };
 
 /// Sixteen random hexadecimal digits.

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <atomic>
+#include <string>
+#include <utility>
 
 #include "runtime/pipeline.hpp"
 #include "runtime/run.hpp"
 #include "transport/kafka/cluster.hpp"
 #include "transport/kafka/finish_line.hpp"
-#include "transport/kafka/start_up.hpp"
+#include "transport/kafka/layout.hpp"
+#include "transport/kafka/producer.hpp"
+#include "transport/kafka/routed_topics.hpp"
 
 namespace weir::kafka {
 
@@ -16,21 +20,22 @@ struct Job {
   const Settings& settings;
   const runtime::Pipeline& pipeline;
   const Layout& layout;
+  const RoutedTopics& routed;
   const Cluster& cluster;
   runtime::Run& run;
   Diagnostics& diagnostics;
   /// Null unless the run has an end.
   FinishLine* finish_line = nullptr;
-  /// The end was reached, or a thread failed.
+  /// A thread has failed.
   std::atomic<bool> over = false;
   /// The first worker to see it clears it, and leaves and joins the group to force a rebalance.
   std::atomic<bool> wants_rebalance = false;
 
   [[nodiscard]] bool stopping() const { return over || run.stop_requested() || run.console().satisfied(); }
 
-  /// Deals with a request that failed while doing `action`, such as "read the group's offsets": throws
-  /// RunError if it always will, and otherwise says what weir is waiting for.
-  void tolerate(std::string_view action, const Failure& failure) const;
+  [[nodiscard]] ProducerPlan producer_plan(std::string member) const {
+    return {.settings = settings, .layout = layout, .routed = routed, .member = std::move(member)};
+  }
 };
 
 }  // namespace weir::kafka

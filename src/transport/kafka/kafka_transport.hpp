@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/transport.hpp"
+#include "transport/kafka/row_file.hpp"
 
 namespace weir::kafka {
 
@@ -37,12 +38,15 @@ struct Options {
 /// Runs a pipeline on Kafka.
 class KafkaTransport final : public runtime::Transport {
  public:
-  explicit KafkaTransport(Options options) : options_(std::move(options)) {}
+  /// Each of `files` feeds a different topic that the pipeline reads.
+  explicit KafkaTransport(Options options, RowFiles files = {})
+      : options_(std::move(options)), files_(std::move(files)) {}
 
   void run(const runtime::Pipeline& pipeline, runtime::Run& run) override;
 
  private:
   Options options_;
+  RowFiles files_;
 };
 
 }  // namespace weir::kafka

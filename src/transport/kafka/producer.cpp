@@ -37,26 +37,43 @@ Owned<rd_kafka_headers_t> copy_headers(std::span<const Header> headers) {
 
 }  // namespace
 
+std::int32_t choose_partition(const runtime::OutputRecord& record, int count) {
+  if (!record.key) return record.source_partition % count;
+  if (record.window_bytes == 0) return RD_KAFKA_PARTITION_UA;
+  return rd_kafka_msg_partitioner_murmur2(nullptr, record.key->data(),
+                                          record.key->size() - record.window_bytes, count, nullptr, nullptr);
+}
+
 Producer::Producer(const ProducerPlan& plan, Diagnostics& diagnostics)
-    : plan_(plan), client_(RD_KAFKA_PRODUCER, plan.properties, diagnostics) {
-  for (const runtime::Topic& topic : plan.topics) {
-    Owned<rd_kafka_topic_t>& handle = topics_.emplace_back();
-    if (!topic.is_written()) continue;
-    handle.reset(rd_kafka_topic_new(client_.get(), topic.name.c_str(), nullptr));
-    if (handle) continue;
-    throw RunError(fmt::format("cannot write to topic {}: {}", quote(topic.name),
-                               rd_kafka_err2str(rd_kafka_last_error())));
+    : plan_(plan),
+      batch_limits_(plan.routed.batch_limits()),
+      client_(RD_KAFKA_PRODUCER, plan.settings.for_producer(plan.member, batch_limits_), diagnostics) {
+  for (const PlacedTopic& topic : plan.layout.topics) {
+    targets_.push_back(topic.is_written ? open(topic.name, static_cast<int>(topic.partitions.size()))
+                                        : Target());
   }
 }
 
+Producer::Target Producer::open(const std::string& topic, int partitions) const {
+  Owned<rd_kafka_topic_t> handle(rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr));
+  if (handle) return {.handle = std::move(handle), .partitions = partitions};
+  throw RunError(
+      fmt::format("cannot write to topic {}: {}", quote(topic), rd_kafka_err2str(rd_kafka_last_error())));
+}
+
+const Producer::Target& Producer::target_of(const runtime::OutputRecord& record) {
+  if (record.routed_to.empty()) return targets_[record.topic];
+  if (const auto found = routed_.find(record.routed_to); found != routed_.end()) return found->second;
+  const std::string name(record.routed_to);
+  return routed_.emplace(name, open(name, plan_.routed.partition_count(name))).first->second;
+}
+
 Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
-  // Keys are left to the murmur2 partitioner.
-  const std::int32_t partition =
-      record.key ? RD_KAFKA_PARTITION_UA : record.source_partition % plan_.partitions[record.topic];
+  const Target& target = target_of(record);
   Owned<rd_kafka_headers_t> headers = copy_headers(record.headers);
   const auto fields = std::to_array<rd_kafka_vu_t>({
-      {RD_KAFKA_VTYPE_RKT, {.rkt = topics_[record.topic].get()}},
-      {RD_KAFKA_VTYPE_PARTITION, {.i32 = partition}},
+      {RD_KAFKA_VTYPE_RKT, {.rkt = target.handle.get()}},
+      {RD_KAFKA_VTYPE_PARTITION, {.i32 = choose_partition(record, target.partitions)}},
       {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
       {RD_KAFKA_VTYPE_KEY, {.mem = {const_cast<char*>(address_of(record.key)), size_of(record.key)}}},
       {RD_KAFKA_VTYPE_VALUE, {.mem = {const_cast<char*>(address_of(record.value)), size_of(record.value)}}},
@@ -67,7 +84,7 @@ Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
   if (error) {
     return std::unexpected(
         Failure{rd_kafka_error_code(error.get()),
-                fmt::format("cannot write to topic {}: {}", quote(plan_.topics[record.topic].name),
+                fmt::format("cannot write to topic {}: {}", quote(rd_kafka_topic_name(target.handle.get())),
                             rd_kafka_error_string(error.get()))});
   }
   [[maybe_unused]] const auto* owned_by_the_message = headers.release();
@@ -75,6 +92,7 @@ Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
 }
 
 Attempt<void> Producer::send(std::span<const runtime::OutputRecord> records) {
+  if (is_outdated()) return failed(RD_KAFKA_RESP_ERR__OUTDATED);
   for (const runtime::OutputRecord& record : records) {
     Attempt<void> queued = enqueue(record);
     if (!queued && queued.error().code == RD_KAFKA_RESP_ERR__QUEUE_FULL) {

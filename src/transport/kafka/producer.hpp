@@ -1,19 +1,29 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "runtime/output.hpp"
 #include "transport/kafka/client.hpp"
+#include "transport/kafka/layout.hpp"
+#include "transport/kafka/routed_topics.hpp"
 
 namespace weir::kafka {
 
-/// All that it takes to make a worker's producer, which is made anew after failures.
+/// All that it takes to make a worker's or a loader's producer, which is made anew after failures.
 struct ProducerPlan {
-  Properties properties;
-  std::span<const runtime::Topic> topics;
-  std::span<const int> partitions;  ///< By TopicId.
+  const Settings& settings;
+  const Layout& layout;
+  const RoutedTopics& routed;
+  std::string member;
 };
+
+/// Which of `count` partitions a record goes to, or RD_KAFKA_PARTITION_UA to leave that to the murmur2
+/// partitioner, which also knows of partitions that were added since.
+std::int32_t choose_partition(const runtime::OutputRecord& record, int count);
 
 /// Sends records to the written topics. Destroying it drops those that are not yet delivered.
 class Producer {
@@ -22,6 +32,9 @@ class Producer {
   Producer(const ProducerPlan& plan, Diagnostics& diagnostics);
 
   [[nodiscard]] Client& client() { return client_; }
+  /// Whether a routed topic needs batches of other sizes, which librdkafka fixes for a producer's life.
+  /// send() then fails with RD_KAFKA_RESP_ERR__OUTDATED.
+  [[nodiscard]] bool is_outdated() const { return batch_limits_ != plan_.routed.batch_limits(); }
 
   /// Queues copies of the records, waiting for room if it must.
   [[nodiscard]] Attempt<void> send(std::span<const runtime::OutputRecord> records);
@@ -31,12 +44,21 @@ class Producer {
   [[nodiscard]] Failure cause_of(const Failure& failure);
 
  private:
+  struct Target {
+    Owned<rd_kafka_topic_t> handle;
+    int partitions = 0;
+  };
+
+  [[nodiscard]] Target open(const std::string& topic, int partitions) const;
+  [[nodiscard]] const Target& target_of(const runtime::OutputRecord& record);
   [[nodiscard]] Attempt<void> enqueue(const runtime::OutputRecord& record);
   [[nodiscard]] Attempt<void> check_deliveries();
 
   const ProducerPlan& plan_;
+  BatchLimits batch_limits_;
   Client client_;
-  std::vector<Owned<rd_kafka_topic_t>> topics_;  // by TopicId; null unless written
+  std::vector<Target> targets_;  // as in the layout; empty unless written
+  std::map<std::string, Target, std::less<>> routed_;
 };
 
 }  // namespace weir::kafka

@@ -247,10 +247,9 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
   return properties;
 }
 
-StartPolicy Settings::start_policy() const {
+StartPolicy Settings::start_policy(const std::optional<std::string>& from_script) const {
   const auto found = user_.find("auto.offset.reset");
-  if (found == user_.end()) return StartPolicy::earliest;
-  const std::string value = to_lower(found->second);
+  const std::string value = to_lower(found != user_.end() ? found->second : from_script.value_or(""));
   if (value == "error") return StartPolicy::refuse;
   return value == "latest" || value == "largest" || value == "end" ? StartPolicy::latest
                                                                    : StartPolicy::earliest;

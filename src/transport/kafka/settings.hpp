@@ -23,6 +23,8 @@ enum class StartPolicy : std::uint8_t { earliest, latest, refuse };
 struct BatchLimits {
   std::size_t smallest = 0;
   std::size_t largest = 0;
+
+  bool operator==(const BatchLimits&) const = default;
 };
 
 /// The configuration of each librdkafka client: weir's defaults, then the user's settings, then
@@ -40,7 +42,8 @@ class Settings {
   [[nodiscard]] Properties for_consumer(std::string_view member) const;
   [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits batches) const;
 
-  [[nodiscard]] StartPolicy start_policy() const;
+  /// The user's settings win over what the script says.
+  [[nodiscard]] StartPolicy start_policy(const std::optional<std::string>& from_script = {}) const;
   /// `text` without the user's passwords and keys.
   [[nodiscard]] std::string redact(std::string_view text) const;
 

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <exception>
-#include <functional>
-#include <thread>
+#include <utility>
 
 #include "base/error.hpp"
-#include "base/log.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "base/topic_name.hpp"
+#include "transport/kafka/bookmark.hpp"
 #include "transport/kafka/topic_config.hpp"
 
 namespace weir::kafka {
@@ -18,177 +18,144 @@ namespace {
 using runtime::Topic;
 using runtime::TopicId;
 
-struct Stopped : std::exception {};
+constexpr std::size_t bookmark_segment_bytes = 4 * limits::mib;
 
 class StartUp {
  public:
-  StartUp(const Options& options, const runtime::Topology& topology, const runtime::Run& run,
-          const Cluster& cluster, Diagnostics& diagnostics)
-      : options_(options),
-        topics_(topology.topics),
-        run_(run),
-        cluster_(cluster),
-        diagnostics_(diagnostics) {}
+  StartUp(const Options& options, const runtime::Topology& topology, std::span<const TopicId> from_files,
+          const Admin& admin)
+      : options_(options), topics_(topology.topics), admin_(admin) {
+    for (TopicId id = 0; id < topics_.size(); ++id) {
+      const Topic& topic = topics_[id];
+      const bool is_loaded = topic.is_literal() || std::ranges::contains(from_files, id);
+      layout_.topics.push_back({.name = topic.name,
+                                .is_consumed = topic.is_read && (!is_loaded || topic.is_written()),
+                                .is_written = topic.is_written(),
+                                .is_loaded = is_loaded});
+    }
+    if (std::ranges::any_of(layout_.topics, &PlacedTopic::is_loaded)) add_bookmarks(topology);
+  }
 
-  Layout perform() {
-    connect();
-    std::vector<std::string> names;
-    names.reserve(topics_.size());
-    for (const Topic& topic : topics_) names.push_back(topic.name);
-    counts_ = require("look up the topics",
-                      persist<PartitionCounts>([&] { return cluster_.partition_counts(names); }));
-    for (const Topic& topic : topics_) {
-      if (topic.is_input() && !topic.partitions && !counts_.contains(topic.name)) throw missing(topic);
+  Layout perform(StartPolicy start_policy) && {
+    admin_.connect();
+    look_up();
+    for (TopicId id = 0; id < topics_.size(); ++id) {
+      PlacedTopic& placed = layout_.topics[id];
+      placed.recipe = recipe_for(topics_[id]);
+      configs_.push_back(placed.is_real() ? place(placed) : Properties());
+      runtime::TopicWiring& wiring = layout_.wiring.topics.emplace_back();
+      if (placed.is_written) wiring.rules = rules_of(configs_.back());
     }
-    for (const Topic& topic : topics_) {
-      if (!counts_.contains(topic.name)) create(topic);
-      configs_.push_back(config_of(topic));
-    }
-    return layout();
+    if (layout_.bookmarks) place_bookmarks();
+    if (batch_bytes_.empty()) batch_bytes_.push_back(max_batch_bytes({}));
+    layout_.batch_limits = {.smallest = std::ranges::min(batch_bytes_),
+                            .largest = std::ranges::max(batch_bytes_)};
+    layout_.start_policy = start_policy;
+    if (start_policy == StartPolicy::latest) note_first_ends();
+    return std::move(layout_);
   }
 
  private:
-  void pause() const {
-    cluster_.serve_events();
-    if (run_.stop_requested()) throw Stopped();
-    std::this_thread::sleep_for(timing::tick);
+  void add_bookmarks(const runtime::Topology& topology) {
+    const std::string name = bookmark_topic(options_.group);
+    if (!is_valid_topic_name(name) || topology.find_topic(name)) {
+      throw UsageError(
+          fmt::format("weir would keep track of loaded rows in topic {}, but {}", quote(name),
+                      is_valid_topic_name(name) ? "the script uses it" : "that is not a valid name"),
+          "choose another --group");
+    }
+    // All of it is read at each start, and the segment that is being written is never compacted.
+    NewTopic recipe{.name = name,
+                    .replicas = options_.replication_factor,
+                    .config = Properties{{"cleanup.policy", "compact"}},
+                    .wishes = Properties{{"segment.bytes", std::to_string(bookmark_segment_bytes)}}};
+    layout_.bookmarks = static_cast<TopicId>(layout_.topics.size());
+    layout_.topics.push_back({.name = name, .is_written = true, .recipe = std::move(recipe)});
   }
 
-  void connect() const {
-    const Deadline deadline(timing::connect);
-    while (!cluster_.ping(std::min(timing::request, deadline.left()))) {
-      pause();
-      if (!deadline.passed()) continue;
-      std::string trouble = diagnostics_.connection_trouble();
-      if (trouble.empty()) trouble = "nothing there answered as a broker does";
-      // librdkafka takes the first bytes of any answer for a length, and advises a higher limit.
-      if (trouble.contains("Invalid response size"))
-        trouble = "what answers there does not speak Kafka's protocol";
-      throw RunError(
-          fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers), printable(trouble)),
-          connection_hint(trouble));
+  void look_up() {
+    std::vector<std::string> names;
+    for (const PlacedTopic& topic : layout_.topics) {
+      if (topic.is_real()) names.push_back(topic.name);
+    }
+    counts_ = admin_.require("look up the topics", admin_.partition_counts(names));
+    for (TopicId id = 0; id < topics_.size(); ++id) {
+      const Topic& topic = topics_[id];
+      if (!topic.is_input() || layout_.topics[id].is_loaded) continue;
+      if (topic.partitions || counts_.contains(topic.name)) continue;
+      throw admin_.missing("input topic", topic.name,
+                           "create it, or declare PARTITIONS on its stream so that weir does");
     }
   }
 
-  /// Repeats a request while it fails for reasons that pass, such as a topic that is still being created.
-  template <class T>
-  [[nodiscard]] Attempt<T> persist(const std::function<Attempt<T>()>& request) const {
-    const Deadline deadline(timing::start_up_step);
-    while (true) {
-      Attempt<T> answer = request();
-      if (answer || answer.error().is_permanent() || deadline.passed()) return answer;
-      pause();
+  /// Those of the first topic upstream that has any, or that a file stands in for and that declares them.
+  [[nodiscard]] int inherited_partitions(const Topic& topic) const {
+    for (const TopicId id : topic.upstream) {
+      if (const auto found = counts_.find(topics_[id].name); found != counts_.end()) return found->second;
+      if (const std::optional<int> declared = topics_[id].partitions) return *declared;
     }
+    return 1;
   }
 
-  template <class T>
-  T require(std::string_view action, Attempt<T> answer) const {
-    if (answer) return *std::move(answer);
-    const std::string message = fmt::format("cannot {}: {}", action, printable(answer.error().text));
-    const std::string trouble = diagnostics_.connection_trouble();
-    if (answer.error().is_permanent() || trouble.empty()) throw RunError(message);
-    throw RunError(fmt::format("{} ({})", message, printable(trouble)), connection_hint(trouble));
-  }
-
-  [[nodiscard]] RunError missing(const Topic& topic) const {
-    std::string hint = suggest(topic.name, cluster_.topic_names().value_or(std::vector<std::string>{}));
-    if (hint.empty()) hint = "create it, or declare PARTITIONS on its stream so that weir does";
-    return RunError(fmt::format("the input topic {} does not exist on {}", quote(topic.name),
-                                printable(options_.brokers)),
-                    hint);
-  }
-
-  /// Succeeds too if another process got there first.
-  [[nodiscard]] Attempt<void> request_creation(const NewTopic& request) const {
-    return persist<void>([&]() -> Attempt<void> {
-      Attempt<void> created = cluster_.create(request);
-      if (created) {
-        log::info(fmt::format("created topic {} with {}", quote(request.name),
-                              count_of(request.partitions, "partition")));
-      }
-      if (created || created.error().code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return {};
-      return created;
-    });
-  }
-
-  void create(const Topic& topic) {
+  [[nodiscard]] NewTopic recipe_for(const Topic& topic) const {
     std::vector<Properties> upstream;
     upstream.reserve(topic.upstream.size());
     for (const TopicId id : topic.upstream) upstream.push_back(configs_.at(id));
-    const int inherited = topic.upstream.empty() ? 1 : counts_.at(topics_[topic.upstream.front()].name);
-    NewTopic request{.name = topic.name,
-                     .partitions = topic.partitions.value_or(inherited),
-                     .replicas = topic.replicas ? topic.replicas : options_.replication_factor,
-                     .config = config_for_new(topic, upstream)};
-
-    Attempt<void> created = request_creation(request);
-    if (!created && !request.config.empty() &&
-        (created.error().code == RD_KAFKA_RESP_ERR_POLICY_VIOLATION ||
-         created.error().code == RD_KAFKA_RESP_ERR_INVALID_CONFIG)) {
-      log::warn(fmt::format("the cluster refuses weir's settings for topic {}, so it gets the defaults: {}",
-                            quote(topic.name), created.error().text));
-      request.config.clear();
-      created = request_creation(request);
-    }
-    const std::string action = fmt::format("create topic {}", quote(topic.name));
-    require(action, std::move(created));
-
-    counts_[topic.name] = require(action, persist<int>([&]() -> Attempt<int> {
-                                    const auto counts = cluster_.partition_counts({topic.name});
-                                    if (!counts) return std::unexpected(counts.error());
-                                    if (counts->empty())
-                                      return failed(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
-                                    return counts->begin()->second;
-                                  }));
+    NewTopic recipe{.name = topic.name,
+                    .partitions = topic.partitions.value_or(inherited_partitions(topic)),
+                    .replicas = topic.replicas ? topic.replicas : options_.replication_factor,
+                    .wishes = config_for_new(topic, upstream)};
+    if (topic.retention_millis) recipe.config["retention.ms"] = std::to_string(*topic.retention_millis);
+    return recipe;
   }
 
-  [[nodiscard]] Properties config_of(const Topic& topic) const {
-    Attempt<Properties> config = persist<Properties>([&] { return cluster_.config_of(topic.name); });
-    if (config || !config.error().is_permanent()) {
-      return require(fmt::format("read the configuration of topic {}", quote(topic.name)), std::move(config));
-    }
-    if (topic.is_written()) {
-      log::warn(
-          fmt::format("cannot read the configuration of topic {}, so Kafka's default limits are assumed: {}",
-                      quote(topic.name), config.error().text));
-    }
-    return {};
+  /// Creates the topic if it is missing, and gives its configuration.
+  Properties place(PlacedTopic& topic) {
+    const std::string shown = quote(topic.name);
+    if (!counts_.contains(topic.name))
+      counts_[topic.name] = admin_.require("create topic " + shown, admin_.create(topic.recipe));
+    topic.recipe.partitions = counts_.at(topic.name);
+    topic.partitions = partitions_of(topic.name, topic.recipe.partitions);
+
+    Properties config = admin_.require("read the configuration of topic " + shown,
+                                       admin_.config_of(topic.name, topic.is_written));
+    topic.retention_millis = retention_of(config);
+    if (topic.is_written) batch_bytes_.push_back(max_batch_bytes(config));
+    return config;
   }
 
-  [[nodiscard]] Layout layout() const {
-    Layout layout{.wiring = {.fail_on_error = run_.options().fail_on_error}};
-    std::vector<std::size_t> batch_bytes;
-    for (TopicId id = 0; id < topics_.size(); ++id) {
-      layout.partitions.push_back(counts_.at(topics_[id].name));
-      runtime::TopicWiring& wiring = layout.wiring.topics.emplace_back();
-      if (!topics_[id].is_written()) continue;
-      wiring.rules = rules_of(configs_[id]);
-      batch_bytes.push_back(max_batch_bytes(configs_[id]));
+  void place_bookmarks() {
+    PlacedTopic& topic = layout_.topics.back();
+    const Properties config = place(topic);
+    const auto policy = config.find("cleanup.policy");
+    if (topic.partitions.size() == 1 && (policy == config.end() || policy->second == "compact")) return;
+    throw RunError(fmt::format("topic {} cannot keep track of loaded rows", quote(topic.name)),
+                   "it needs one partition and cleanup.policy=compact");
+  }
+
+  void note_first_ends() {
+    Partitions fed;
+    for (const PlacedTopic& topic : layout_.topics) {
+      if (topic.is_consumed && topic.is_written)
+        fed.insert(fed.end(), topic.partitions.begin(), topic.partitions.end());
     }
-    if (batch_bytes.empty()) batch_bytes.push_back(max_batch_bytes({}));
-    layout.batch_limits = {.smallest = std::ranges::min(batch_bytes),
-                           .largest = std::ranges::max(batch_bytes)};
-    return layout;
+    layout_.first_ends = admin_.require("read the end offsets", admin_.offsets_at(Mark::stable_end, fed));
   }
 
   const Options& options_;
   const std::vector<Topic>& topics_;
-  const runtime::Run& run_;
-  const Cluster& cluster_;
-  Diagnostics& diagnostics_;
+  const Admin& admin_;
+  Layout layout_;
   PartitionCounts counts_;
   std::vector<Properties> configs_;  // by TopicId
+  std::vector<std::size_t> batch_bytes_;
 };
 
 }  // namespace
 
-std::optional<Layout> start_up(const Options& options, const runtime::Topology& topology,
-                               const runtime::Run& run, const Cluster& cluster, Diagnostics& diagnostics) {
-  try {
-    return StartUp(options, topology, run, cluster, diagnostics).perform();
-  } catch (const Stopped&) {
-    return std::nullopt;
-  }
+Layout start_up(const Options& options, const Settings& settings, const runtime::Topology& topology,
+                std::span<const TopicId> from_files, const Admin& admin) {
+  return StartUp(options, topology, from_files, admin).perform(settings.start_policy(topology.offset_reset));
 }
 
 }  // namespace weir::kafka

@@ -37,6 +37,9 @@ inline constexpr Millis cluster_check{2'000};
 inline constexpr Millis readable{45'000};
 /// Between two log lines about the same trouble.
 inline constexpr Millis repeat_warning{10'000};
+/// How long a load must stand still, after a failure, before a process takes it over again.
+inline constexpr Millis first_stand_by{2'000};
+inline constexpr Millis longest_stand_by{16'000};
 /// To be fenced out of the group twice within this time means that another process has our name.
 inline constexpr Millis rivalry{60'000};
 

@@ -73,6 +73,13 @@ runtime::TopicRules rules_of(const Properties& config) {
   return rules;
 }
 
+std::optional<std::int64_t> retention_of(const Properties& config) {
+  const std::int64_t millis = find_number(config, "retention.ms").value_or(-1);
+  if (millis < 0 || !text_of(config, "cleanup.policy").contains("delete")) return std::nullopt;
+  if (text_of(config, "message.timestamp.type") == "LogAppendTime") return std::nullopt;
+  return millis;
+}
+
 Properties config_for_new(const runtime::Topic& topic, std::span<const Properties> upstream) {
   if (upstream.empty()) return {};
   Properties config = {{"message.timestamp.type", "CreateTime"}, {"cleanup.policy", "delete"}};

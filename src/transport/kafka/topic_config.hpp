@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <span>
 
 #include "runtime/topology.hpp"
@@ -20,6 +22,9 @@ inline constexpr std::size_t batch_overhead_bytes = 128;
 std::size_t max_batch_bytes(const Properties& config);
 
 runtime::TopicRules rules_of(const Properties& config);
+
+/// The age, by their own timestamps, at which the topic deletes records, if it is known to.
+std::optional<std::int64_t> retention_of(const Properties& config);
 
 /// The configuration with which a new topic takes whatever the topics upstream of it hold.
 Properties config_for_new(const runtime::Topic& topic, std::span<const Properties> upstream);

@@ -17,40 +17,36 @@ constexpr int looks_to_be_sure = 3;
 }  // namespace
 
 TopicWatch::TopicWatch(Job& job) : job_(job) {
-  for (const runtime::Topic& topic : job.pipeline.topology().topics) topics_.push_back(topic.name);
+  for (const PlacedTopic& topic : job.layout.topics) {
+    if (topic.is_real()) topics_.push_back(topic.name);
+  }
 }
 
 void TopicWatch::check_if_due() {
   if (!due_.passed()) return;
-  const Attempt<PartitionCounts> counts = job_.cluster.partition_counts(topics_);
+  if (misses_[routed_] == 0) routed_ = job_.routed.next_after(routed_).value_or("");
+  std::vector<std::string> topics = topics_;
+  if (!routed_.empty()) topics.push_back(routed_);
+  const Attempt<PartitionCounts> counts = job_.cluster.partition_counts(topics);
   due_ = Deadline(timing::cluster_check);
   if (!counts) {
     Failure failure = counts.error();
     const std::string trouble = job_.diagnostics.connection_trouble();
     if (!failure.is_permanent() && !trouble.empty()) failure.text = trouble;
-    job_.tolerate("reach Kafka", failure);
+    job_.diagnostics.tolerate("reach Kafka", failure);
     out_of_reach_ = true;
     return;
   }
   if (std::exchange(out_of_reach_, false)) log::info("Kafka answers again");
-  for (const std::string& topic : topics_) {
+  for (const std::string& topic : topics) {
     int& misses = misses_[topic];
     misses = counts->contains(topic) ? 0 : misses + 1;
     if (misses == looks_to_be_sure) throw RunError(fmt::format("topic {} was deleted", quote(topic)));
   }
 }
 
-GroupWatch::GroupWatch(Job& job) : job_(job) {
-  const std::vector<runtime::Topic>& topics = job.pipeline.topology().topics;
-  for (runtime::TopicId id = 0; id < topics.size(); ++id) {
-    if (!topics[id].is_read) continue;
-    for (int number = 0; number < job.layout.partitions[id]; ++number)
-      inputs_.push_back({topics[id].name, number});
-  }
-}
-
 void GroupWatch::check_if_due() {
-  if (!due_.passed()) return;
+  if (inputs_.empty() || !due_.passed()) return;
   // Whatever keeps this from working also stops the workers, who report it.
   const Partitions unassigned = job_.cluster.unassigned(job_.options.group, inputs_).value_or(Partitions());
   due_ = Deadline(timing::cluster_check);

@@ -22,6 +22,8 @@ class TopicWatch {
  private:
   Job& job_;
   std::vector<std::string> topics_;
+  /// Routed topics can be many, so they take turns.
+  std::string routed_;
   std::map<std::string, int> misses_;
   Deadline due_{timing::cluster_check};
   bool out_of_reach_ = false;
@@ -34,7 +36,7 @@ class TopicWatch {
 /// its share without a rebalance, and the second round never comes.
 class GroupWatch {
  public:
-  explicit GroupWatch(Job& job);
+  explicit GroupWatch(Job& job) : job_(job), inputs_(job.layout.consumed()) {}
 
   void check_if_due();
 

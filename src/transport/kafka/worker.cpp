@@ -20,12 +20,6 @@ constexpr std::size_t hand_over_bytes = limits::mib;
 /// What a record costs beyond its key and value, so that empty ones fill a commit too.
 constexpr std::size_t record_overhead_bytes = 16;
 
-ProducerPlan producer_plan(const Job& job, std::string_view member) {
-  return {.properties = job.settings.for_producer(member, job.layout.batch_limits),
-          .topics = job.pipeline.topology().topics,
-          .partitions = job.layout.partitions};
-}
-
 bool is_error(const rd_kafka_message_t* message) {
   return message->err != RD_KAFKA_RESP_ERR_NO_ERROR && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF;
 }
@@ -40,7 +34,7 @@ Worker::Worker(Job& job, std::string member)
     : job_(job),
       member_(std::move(member)),
       committer_(
-          make_committer(job.options.guarantee, producer_plan(job, member_), consumer_, job.diagnostics)),
+          make_committer(job.options.guarantee, job.producer_plan(member_), &consumer_, job.diagnostics)),
       ledger_(*committer_, job.run, random_name()) {}
 
 void Worker::run() {
@@ -49,7 +43,6 @@ void Worker::run() {
     while (!job_.stopping()) step();
     finish();
   } catch (...) {
-    job_.over = true;
     ledger_.roll_back();  // an open transaction would hold up every reader of the output
     throw;
   }
@@ -70,6 +63,7 @@ void Worker::step() {
   }
   const auto error = std::ranges::find_if(batch, is_error);
   if (working && !consumer_->rebalance()) process(Consumer::Batch(batch.begin(), error));
+  if (job_.stopping()) return;
   for (const rd_kafka_message_t* message : Consumer::Batch(error, batch.end())) {
     if (is_error(message)) handle_error(*message);
   }
@@ -103,8 +97,8 @@ void Worker::join() {
   lanes_.clear();
   in_place_ = false;
   std::vector<std::string> topics;
-  for (const runtime::Topic& topic : job_.pipeline.topology().topics) {
-    if (topic.is_read) topics.push_back(topic.name);
+  for (const PlacedTopic& topic : job_.layout.topics) {
+    if (topic.is_consumed) topics.push_back(topic.name);
   }
   consumer_.emplace(job_.settings.for_consumer(member_), topics, job_.diagnostics);
 }
@@ -122,7 +116,7 @@ void Worker::replace_consumer(const Failure& fatal) {
     }
     rivalry_.emplace(timing::rivalry);
   }
-  job_.tolerate("rejoin the group", fatal);
+  job_.diagnostics.tolerate("rejoin the group", fatal);
   back_off();
   join();
 }
@@ -151,7 +145,7 @@ void Worker::rebalance() {
 bool Worker::settle() {
   const Attempt<Offsets> committed = job_.cluster.committed(ledger_.in_doubt());
   if (!committed) {
-    job_.tolerate("read the group's offsets", committed.error());
+    job_.diagnostics.tolerate("read the group's offsets", committed.error());
     return false;
   }
   if (!ledger_.settle(*committed)) {
@@ -162,16 +156,23 @@ bool Worker::settle() {
 }
 
 std::optional<Offsets> Worker::first_offsets(const Partitions& partitions) {
-  const StartPolicy policy = job_.settings.start_policy();
+  const StartPolicy policy = job_.layout.start_policy;
   if (policy == StartPolicy::refuse && !partitions.empty()) {
     throw RunError(fmt::format("group {} has no offset for {}, and auto.offset.reset is \"error\"",
                                quote(job_.options.group), describe(partitions.front())));
   }
   Attempt<Offsets> offsets =
       job_.cluster.offsets_at(policy == StartPolicy::latest ? Mark::stable_end : Mark::start, partitions);
-  if (offsets) return *std::move(offsets);
-  job_.tolerate("find where to start", offsets.error());
-  return std::nullopt;
+  if (!offsets) {
+    job_.diagnostics.tolerate("find where to start", offsets.error());
+    return std::nullopt;
+  }
+  // A later stage must not skip what an earlier one has written since the start.
+  for (auto& [partition, position] : *offsets) {
+    const auto noted = job_.layout.first_ends.find(partition);
+    if (noted != job_.layout.first_ends.end()) position = noted->second;
+  }
+  return *std::move(offsets);
 }
 
 bool Worker::resume() {
@@ -182,7 +183,7 @@ bool Worker::resume() {
   for (const auto& [partition, lane] : lanes_) ours.push_back(partition);
   const Attempt<Offsets> committed = job_.cluster.committed(ours);
   if (!committed) {
-    job_.tolerate("read the group's offsets", committed.error());
+    job_.diagnostics.tolerate("read the group's offsets", committed.error());
     return false;
   }
   std::erase_if(ours, [&](const Partition& partition) { return committed->contains(partition); });
@@ -256,21 +257,34 @@ bool Worker::process(const Partition& partition, Lane& lane, Consumer::Batch mes
       return true;
     }
 
-    const bool passed =
-        read_record(*message, record, output_.arena)
-            ? lane.task->process(record, output_)
-            : lane.task->reject(record, {.message = "the record's headers cannot be read"}, output_);
-    if (!passed) {
-      const std::string failure = output_.failure.value();
-      // If the commit fails, we meet this record again.
-      if (hand_over() && ledger_.commit()) throw RunError(failure);
-      return false;
-    }
+    if (!run_task(*lane.task, *message, record)) return false;
     lane.cursor->pass_record(message->offset, rd_kafka_message_leader_epoch(message));
     input_bytes_ += message->key_len + message->len + record_overhead_bytes;
     if (input_bytes_ >= std::min(hand_over_bytes, ledger_.room()) && !hand_over()) return false;
   }
   return true;
+}
+
+bool Worker::run_task(runtime::Task& task, const rd_kafka_message_t& message, Record& record) {
+  // A task may wait here for minutes, for a registry or a routed topic. If the transaction or the
+  // partitions are gone by then, the next commit fails like any other.
+  try {
+    if (read_record(message, record, output_.arena)
+            ? task.process(record, output_)
+            : task.reject(record, {.message = "the record's headers cannot be read"}, output_)) {
+      return true;
+    }
+  } catch (const RunError& error) {
+    if (!job_.stopping()) throw;
+    log::info(error.what());  // its wait has ended at the request to stop
+    output_.clear();
+    ledger_.roll_back();
+    return false;
+  }
+  const std::string failure = output_.failure.value();
+  // If the commit fails, we meet this record again.
+  if (hand_over() && ledger_.commit()) throw RunError(failure);
+  return false;
 }
 
 bool Worker::hand_over() {
@@ -295,13 +309,13 @@ void Worker::handle_error(const rd_kafka_message_t& message) {
   in_place_ = false;
   const Failure failure = Failure::of(message.err, rd_kafka_message_errstr(&message));
   if (message.rkt == nullptr || message.partition < 0) {
-    job_.tolerate(fmt::format("consume as group {}", quote(job_.options.group)), failure);
+    job_.diagnostics.tolerate(fmt::format("consume as group {}", quote(job_.options.group)), failure);
     return;
   }
   const Partition partition = partition_of(message);
   if (failure.code != RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET &&
       failure.code != RD_KAFKA_RESP_ERR__LOG_TRUNCATION) {
-    job_.tolerate(fmt::format("read {}", describe(partition)), failure);
+    job_.diagnostics.tolerate(fmt::format("read {}", describe(partition)), failure);
     return;
   }
   const auto lane = lanes_.find(partition);

@@ -53,6 +53,8 @@ class Worker {
   void process(Consumer::Batch batch);
   /// Takes the messages of one partition. False if the rest of the batch is void.
   [[nodiscard]] bool process(const Partition& partition, Lane& lane, Consumer::Batch messages);
+  /// False if the rest of the batch is void.
+  [[nodiscard]] bool run_task(runtime::Task& task, const rd_kafka_message_t& message, Record& record);
   /// Hands the tasks' output to the ledger and the console, and commits if the ledger is full.
   [[nodiscard]] bool hand_over();
   void commit();

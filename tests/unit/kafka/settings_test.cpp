@@ -98,6 +98,8 @@ TEST(Settings, NewGroupsStartEarliestButLostOffsetsAreAnError) {
   EXPECT_EQ(with({}).for_consumer("m").at("auto.offset.reset"), "error");
   EXPECT_EQ(with({"auto.offset.reset=end"}).start_policy(), StartPolicy::latest);
   EXPECT_EQ(with({"auto.offset.reset=error"}).start_policy(), StartPolicy::refuse);
+  EXPECT_EQ(with({}).start_policy("latest"), StartPolicy::latest);
+  EXPECT_EQ(with({"auto.offset.reset=earliest"}).start_policy("latest"), StartPolicy::earliest);
 }
 
 }  // namespace

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/topology.hpp"
+#include "runtime/wiring.hpp"
+#include "transport/kafka/cluster.hpp"
+
+namespace weir::kafka {
+
+/// What a topic is to the cluster.
+struct PlacedTopic {
+  std::string name;
+  /// None for what only stands for rows from a file or the script.
+  Partitions partitions;
+  bool is_consumed = false;
+  bool is_written = false;
+  /// A Loader feeds its task. It is consumed too only if the script writes to it.
+  bool is_loaded = false;
+  /// The age, by their own timestamps, at which it deletes records.
+  std::optional<std::int64_t> retention_millis;
+  /// How a topic like it is created.
+  NewTopic recipe;
+
+  [[nodiscard]] bool is_real() const { return is_consumed || is_written; }
+};
+
+/// A script's topics as they are on the cluster.
+struct Layout {
+  /// By TopicId, and then the topic of the bookmarks, if anything is loaded.
+  std::vector<PlacedTopic> topics;
+  std::optional<runtime::TopicId> bookmarks;
+  runtime::Wiring wiring;
+  BatchLimits batch_limits;
+
+  StartPolicy start_policy = StartPolicy::earliest;
+  /// Under StartPolicy::latest: where the topics that the script feeds itself ended before it began to.
+  Offsets first_ends;
+
+  [[nodiscard]] Partitions consumed() const {
+    Partitions all;
+    for (const PlacedTopic& topic : topics) {
+      if (topic.is_consumed) all.insert(all.end(), topic.partitions.begin(), topic.partitions.end());
+    }
+    return all;
+  }
+};
+
+}  // namespace weir::kafka
