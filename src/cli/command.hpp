@@ -31,5 +31,6 @@ std::unique_ptr<Command> make_infer_command(Options options);
 std::unique_ptr<Command> make_run_command(Options options);
 std::unique_ptr<Command> make_check_command(Options options);
 std::unique_ptr<Command> make_test_command(Options options);
+std::unique_ptr<Command> make_dump_command(Options options);
 
 }  // namespace weir::cli

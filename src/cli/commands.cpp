@@ -32,6 +32,7 @@ constexpr auto entries = std::to_array<Entry>({
     {"run", "Run a script on files or on Kafka", make_run_command},
     {"check", "Show a script's errors, warnings and plan; reads no data", make_check_command},
     {"test", "Run test cases for scripts, with no broker", make_test_command},
+    {"dump", "Save a topic's records and schemas, for run --replay", make_dump_command},
 });
 
 Status perform(int argc, const char* const* argv) {
