@@ -8,8 +8,8 @@ import time
 
 from tests.kafka.witness import Record, wait_until
 
-# One request for each record, so that a load lasts long enough to be caught.
-SLOWLY = ("-X", "batch.num.messages=1", "-X", "max.in.flight=1")
+# One request for each record and little room to wait in, so that a load takes many commits in any build.
+SLOWLY = ("-X", "batch.num.messages=1", "-X", "max.in.flight=1", "-X", "queue.buffering.max.messages=10")
 
 
 def rows(app, count):
@@ -75,7 +75,7 @@ def test_a_file_is_loaded_once_and_only_as_it_grows(app, kafka):
 def test_a_load_that_is_killed_or_stopped_resumes(app):
     use_validator(app)
     path = app.folder / "rows.jsonl"
-    path.write_text(rows(app, 30_000))
+    path.write_text(rows(app, 20_000))
 
     killed = load(app, path, *SLOWLY)
     wait_for_commits(app, 1)
@@ -95,7 +95,7 @@ def test_a_load_that_is_killed_or_stopped_resumes(app):
 def test_two_processes_load_one_file_without_duplicates(app):
     use_validator(app)
     path = app.folder / "rows.jsonl"
-    path.write_text(rows(app, 15_000))
+    path.write_text(rows(app, 12_000))
     first = load(app, path, *SLOWLY)
     wait_for_commits(app, 1)
     app.freeze_in_transaction(first, f"{app.group}-load-")
