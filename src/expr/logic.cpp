@@ -57,7 +57,8 @@ class Junction final : public Predicate {
 }  // namespace
 
 void require_boolean(const Operand& operand, std::string_view place) {
-  if (operand.is(TypeKind::boolean)) return;
+  // What has the type of NULL and is not that constant is a REJECT.
+  if (operand.is(TypeKind::boolean) || (operand.is(TypeKind::null) && !operand.code->constant())) return;
   throw ScriptError(operand.span(),
                     fmt::format("{} needs a BOOLEAN, found {}", place, operand.type().to_string()),
                     operand.is(TypeKind::null) ? "give the NULL a type: CAST(NULL AS BOOLEAN)"

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "base/arena.hpp"
 #include "base/fault.hpp"
@@ -14,12 +15,15 @@ namespace weir::operators {
 class Context {
  public:
   /// With `rejects_failures`, a failing expression fails the record instead of giving NULL.
-  Context(Arena& arena, bool rejects_failures) : arena_(arena), rejects_failures_(rejects_failures) {}
+  Context(Arena& arena, bool rejects_failures) : arena_(&arena), rejects_failures_(rejects_failures) {}
 
-  [[nodiscard]] Arena& arena() const { return arena_; }
+  /// Holds what is computed for the row in hand.
+  [[nodiscard]] Arena& arena() const { return *arena_; }
+  /// Gives the arena that was in use, which the caller must put back.
+  Arena& swap_arena(Arena& arena) { return *std::exchange(arena_, &arena); }
 
   [[nodiscard]] Verdict evaluate(const expr::Labelled& expression, const Row& row, Value& result) {
-    expr::Frame frame{.row = &row, .arena = arena_};
+    expr::Frame frame{.row = &row, .arena = *arena_};
     result = expression.code->evaluate(frame);
     if (!frame.failure && !frame.tolerated) [[likely]]
       return std::nullopt;
@@ -34,14 +38,17 @@ class Context {
     std::uint64_t written = 0;
     std::uint64_t written_bytes = 0;
   };
-  void begin_record() { counts_ = {}; }
+  void begin_record() {
+    counts_ = {};
+    arena_->reset();
+  }
   [[nodiscard]] Counts& counts() { return counts_; }
   [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
 
  private:
   Verdict note_failure(const expr::Labelled& expression, const expr::Frame& frame);
 
-  Arena& arena_;
+  Arena* arena_;
   bool rejects_failures_;
   Counts counts_;
   std::string first_failure_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/limits.hpp"
@@ -39,12 +40,17 @@ class Split final : public Operator {
     std::ranges::copy(row.columns.first(width_), values_.begin());
     Row child = row;
     child.columns = values_;
-    for (std::size_t position = 0; position < rows; ++position) {
+    // What is computed for one child is not kept while the others are made.
+    Arena& parent_arena = context.swap_arena(child_arena_);
+    Verdict fault;
+    for (std::size_t position = 0; position < rows && !fault; ++position) {
       for (std::size_t i = 0; i < elements_.size(); ++i)
         values_[width_ + i] = position < elements_[i].size() ? elements_[i][position] : Value();
-      if (Verdict fault = next_.push(child, context)) return fault;
+      child_arena_.reset();
+      if (Verdict failed = next_.push(child, context)) fault = std::move(failed);
     }
-    return std::nullopt;
+    context.swap_arena(parent_arena);
+    return fault;
   }
 
  private:
@@ -52,6 +58,7 @@ class Split final : public Operator {
   std::span<const expr::Labelled> arrays_;
   std::vector<std::span<const Value>> elements_;
   std::vector<Value> values_;
+  Arena child_arena_;
   Operator& next_;
 };
 

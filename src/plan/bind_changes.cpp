@@ -32,6 +32,28 @@ bool starts_with(const std::vector<Field>& columns, const std::vector<Field>& fi
          Type::structure(first) == Type::structure({columns.begin(), columns.begin() + std::ssize(first)});
 }
 
+bool is_written(std::size_t stream, const Plan& plan) {
+  return std::ranges::any_of(plan.queries,
+                             [&](const Query& query) { return sink_into(query, stream) != nullptr; }) ||
+         std::ranges::contains(plan.literals, stream, &Literals::stream);
+}
+
+void require_upgrade(const Stream& earlier, const Stream& later) {
+  std::string_view change;
+  if (!starts_with(later.value.columns, earlier.value.columns))
+    change = "drop, reorder or change value columns";
+  if (Type::structure(earlier.key.columns) != Type::structure(later.key.columns) ||
+      earlier.window != later.window)
+    change = "change the key";
+  if (earlier.key.format != later.key.format || earlier.value.format != later.value.format)
+    change = "change a format";
+  if (!std::ranges::equal(earlier.topics, later.topics, {}, &TopicSettings::name, &TopicSettings::name))
+    change = "change the topic";
+  if (change.empty()) return;
+  throw ScriptError(later.span, fmt::format("CREATE OR REPLACE cannot {}", change),
+                    "edit the earlier statement instead");
+}
+
 }  // namespace
 
 void retire_stream(std::size_t position, Catalog& catalog) {
@@ -67,11 +89,7 @@ void bind_alter(const sql::AlterStream& statement, Catalog& catalog) {
   const std::size_t position = catalog.resolve_stream(statement.name);
   Plan& plan = catalog.plan();
   Stream& stream = plan.streams[position];
-  const bool is_written =
-      std::ranges::any_of(plan.queries,
-                          [&](const Query& query) { return sink_into(query, position) != nullptr; }) ||
-      std::ranges::contains(plan.literals, position, &Literals::stream);
-  if (stream.is_read_only || is_written || stream.inferred) {
+  if (stream.is_read_only || is_written(position, plan) || stream.inferred) {
     const std::string_view why =
         stream.is_read_only ? "is read-only" : "has its columns from a query or a schema";
     throw ScriptError(statement.name.span,
@@ -86,20 +104,25 @@ void bind_alter(const sql::AlterStream& statement, Catalog& catalog) {
   prepare_writing(catalog.settings().preserves_case, stream);
 }
 
-void require_upgrade(const Stream& earlier, const Stream& later) {
-  std::string_view change;
-  if (!starts_with(later.value.columns, earlier.value.columns))
-    change = "drop, reorder or change value columns";
-  if (Type::structure(earlier.key.columns) != Type::structure(later.key.columns) ||
-      earlier.window != later.window)
-    change = "change the key";
-  if (earlier.key.format != later.key.format || earlier.value.format != later.value.format)
-    change = "change a format";
-  if (!std::ranges::equal(earlier.topics, later.topics, {}, &TopicSettings::name, &TopicSettings::name))
-    change = "change the topic";
-  if (change.empty()) return;
-  throw ScriptError(later.span, fmt::format("CREATE OR REPLACE cannot {}", change),
-                    "edit the earlier statement instead");
+void upgrade_stream(std::size_t from, std::size_t to, Catalog& catalog) {
+  Plan& plan = catalog.plan();
+  const Stream& earlier = plan.streams[from];
+  Stream& later = plan.streams[to];
+  require_upgrade(earlier, later);
+  if (is_written(from, plan)) {
+    throw ScriptError(later.span, spell_name(later.name) + " cannot be replaced after an INSERT INTO it",
+                      "edit the earlier statement instead");
+  }
+  for (std::size_t column = 0; column < earlier.used.size(); ++column)
+    later.used[column] = later.used[column] || earlier.used[column];
+  for (Query& query : plan.queries) {
+    if (query.source == from) query.source = to;
+  }
+  for (auto& [name, view] : catalog.views()) {
+    for (Branch& branch : view.branches) {
+      if (branch.source == from) branch.source = to;
+    }
+  }
 }
 
 }  // namespace weir::plan

@@ -14,6 +14,7 @@ void bind_alter(const sql::AlterStream& statement, Catalog& catalog);
 void retire_stream(std::size_t position, Catalog& catalog);
 
 /// As in ksqlDB, CREATE OR REPLACE may add value columns at the end, and change nothing that is stored.
-void require_upgrade(const Stream& earlier, const Stream& later);
+/// Whatever used the stream at `from` then uses the one at `to`.
+void upgrade_stream(std::size_t from, std::size_t to, Catalog& catalog);
 
 }  // namespace weir::plan

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/text.hpp"
@@ -23,11 +24,10 @@ namespace {
 void add_queries(const Query& model, std::vector<Branch> branches, const Properties* properties,
                  Catalog& catalog) {
   Plan& plan = catalog.plan();
-  const std::size_t first = plan.queries.size();
+  std::map<std::size_t, std::size_t> by_source;
   for (Branch& branch : branches) {
-    const std::span<Query> added = std::span(plan.queries).subspan(first);
-    const auto earlier = std::ranges::find(added, branch.source, &Query::source);
-    Query& query = earlier == added.end() ? plan.queries.emplace_back(model) : *earlier;
+    const auto [entry, is_new] = by_source.emplace(branch.source, plan.queries.size());
+    Query& query = is_new ? plan.queries.emplace_back(model) : plan.queries[entry->second];
     query.source = branch.source;
     query.chains.push_back(std::move(branch.operations));
     query.dead_letters = plan.streams[branch.source].dead_letters;
@@ -42,7 +42,7 @@ Result bind_written(const sql::Query& query, std::string_view statement, Catalog
   refuse_limit(query, statement);
   Result result = bind_select(query, catalog);
   for (const Selected& column : result.columns()) {
-    if (!column.is_from_star) require_unreserved(column.field.name, column.span);
+    if (!column.is_key_of_star) require_unreserved(column.field.name, column.span);
   }
   result.move_keys_first(Result::Keys::required);
   if (result.columns().size() == result.key_count()) {
@@ -62,15 +62,27 @@ void move_routing_last(const Writing& writing, Result& result) {
   }
 }
 
+bool rekeys(const std::shared_ptr<const Operation>& operation) {
+  const auto* project = std::get_if<Project>(operation.get());
+  return project != nullptr && project->rekeys;
+}
+
 void add_sink_queries(std::string name, ToStream sink, Result result, const Properties& properties,
                       Catalog& catalog) {
   const Stream& stream = catalog.plan().streams[sink.stream];
-  sink.keeps_key_bytes = result.is_untouched_value();
-  sink.lineage = properties.flag("LINEAGE").value_or(stream.writing.lineage);
+  const Writing& writing = stream.writing;
+  sink.lineage = properties.flag("LINEAGE").value_or(writing.lineage);
+  const bool is_untouched = result.is_untouched_value();
   // The JSON text `null` counts as a null value, but an untouched value must keep even those bytes.
-  const bool is_copy = sink.keeps_key_bytes && stream.value.is_raw();
-  add_queries({.name = std::move(name), .target = sink}, std::move(result).project(!is_copy), &properties,
-              catalog);
+  const bool is_copy = is_untouched && stream.value.is_raw();
+  const std::size_t routing_columns = (writing.topic_column ? 1U : 0U) + (writing.headers_column ? 1U : 0U);
+  std::vector<Branch> branches = std::move(result).project(!is_copy, routing_columns);
+  const auto has_key_as_it_came = [&](const Branch& branch) {
+    return catalog.plan().streams[branch.source].key.columns.empty() &&
+           std::ranges::none_of(branch.operations, rekeys);
+  };
+  sink.keeps_key_bytes = is_untouched && std::ranges::all_of(branches, has_key_as_it_came);
+  add_queries({.name = std::move(name), .target = sink}, std::move(branches), &properties, catalog);
 }
 
 std::string describe_columns(const std::vector<Field>& columns, std::size_t key_count) {
@@ -137,13 +149,13 @@ std::string sources_of(const sql::Query& query, std::string_view separator) {
 }
 
 /// Never by its position, so that editing one statement renames no other.
-std::string name_insert(const sql::InsertSelect& statement, const Properties& properties, const Plan& plan) {
+std::string name_insert(const sql::InsertSelect& statement, const Properties& properties, Catalog& catalog) {
   const std::optional<std::string> id = properties.text("QUERY_ID");
   const std::string name =
       id ? to_upper(*id) : fmt::format("{}-from-{}", statement.target.text, sources_of(statement.query, "-"));
   if (trim(name).empty())
     throw ScriptError(properties.span("QUERY_ID"), "QUERY_ID is empty", "give the query a name");
-  if (!std::ranges::contains(plan.queries, name, &Query::name)) return name;
+  if (catalog.claim_query_name(name)) return name;
   throw ScriptError(properties.span("QUERY_ID"),
                     fmt::format("another query is already named {}", quote(name)),
                     fmt::format("name this one: INSERT INTO {} WITH (QUERY_ID='...') SELECT ...",
@@ -170,7 +182,7 @@ std::size_t bind_persistent_query(const sql::CreateStream& statement, Catalog& c
   inherit_formats(properties, catalog.settings(), source, result.drops_key(), stream);
   apply_sink_schemas(properties, catalog, source, stream);
   finish_stream(properties, catalog, stream);
-  require_writable(stream, properties.span(properties.has("FORMAT") ? "FORMAT" : "VALUE_FORMAT"));
+  open_for_writing(stream, properties.span(properties.has("FORMAT") ? "FORMAT" : "VALUE_FORMAT"));
 
   const std::size_t position = catalog.add(std::move(stream));
   add_sink_queries(statement.name.text, {.stream = position, .defines_it = true}, std::move(result),
@@ -181,8 +193,8 @@ std::size_t bind_persistent_query(const sql::CreateStream& statement, Catalog& c
 void bind_insert(const sql::InsertSelect& statement, Catalog& catalog) {
   const Properties properties(statement.properties, statement.target.span, Properties::Of::insert);
   const std::size_t position = catalog.resolve_stream(statement.target);
-  const Stream& stream = catalog.plan().streams[position];
-  require_writable(stream, statement.target.span);
+  Stream& stream = catalog.plan().streams[position];
+  open_for_writing(stream, statement.target.span);
   if (!stream.headers.empty()) {
     throw ScriptError(
         statement.target.span,
@@ -192,8 +204,8 @@ void bind_insert(const sql::InsertSelect& statement, Catalog& catalog) {
   Result result = bind_written(statement.query, "INSERT INTO", catalog);
   move_routing_last(stream.writing, result);
   fit_to_stream(stream, statement.query.span, result);
-  add_sink_queries(name_insert(statement, properties, catalog.plan()), {.stream = position},
-                   std::move(result), properties, catalog);
+  add_sink_queries(name_insert(statement, properties, catalog), {.stream = position}, std::move(result),
+                   properties, catalog);
 }
 
 void bind_console_query(const sql::Query& query, Catalog& catalog) {

@@ -64,9 +64,9 @@ class QueryBinder {
     Scope scope(catalog_, source, select.source.alias.value_or(select.source.name).text, used);
 
     Result::Part part{.span = select.span, .window = source.window};
-    part.list = bind_select_list(select, scope);
-    catalog_.count_columns((source.columns.size() + part.list.columns.size()) * source.branches.size(),
-                           select.span);
+    catalog_.count_columns(source.columns.size() * source.branches.size(), select.span);
+    part.list = bind_select_list(select, scope, catalog_);
+    catalog_.count_columns(part.list.columns.size() * (source.branches.size() - 1), select.span);
 
     Chain added;
     if (select.where) {

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "expr/compiler.hpp"
+#include "expr/value_text.hpp"
 #include "functions/catalog.hpp"
 #include "plan/assignment.hpp"
 #include "plan/writing.hpp"
@@ -90,18 +91,24 @@ expr::Labelled compile_value(const sql::Expr& written, const Field& slot, const 
   // A value that fails now would fail in every run.
   Arena arena;
   expr::Frame frame{.arena = arena};
-  static_cast<void>(value.code->evaluate(frame));
-  if (frame.failure) throw ScriptError(written.span, *frame.failure);
+  const Value result = value.code->evaluate(frame);
+  if (frame.failure || frame.tolerated)
+    throw ScriptError(written.span, frame.failure ? *frame.failure : *frame.tolerated);
+  if (slot.name == "ROWTIME" && !result.is_null() && result.as_integer() < 0)
+    throw ScriptError(written.span, "ROWTIME cannot be before 1970", "it counts milliseconds from then");
   return value;
 }
 
-/// The same for the same row, however the script is laid out around it.
-std::string text_of(const sql::Expr& expression) {
-  std::vector<std::string> operands;
-  operands.reserve(expression.operands.size());
-  for (const sql::Expr& operand : expression.operands) operands.push_back(text_of(operand));
-  if (operands.empty()) return fmt::format("{:?}", expression.text);
-  return fmt::format("{}({})", expression.text, fmt::join(operands, ", "));
+/// A constant is known by its value, and anything else, such as UUID(), by how it is written.
+std::string identity_of(const expr::Labelled& value, const sql::Expr& written, const Script& script) {
+  const std::optional<Value> constant = value.code->constant();
+  if (!constant) return script.text.substr(written.span.begin, written.span.end - written.span.begin);
+  if (constant->is_null()) return "NULL";
+  std::string text;
+  expr::append_text(text, *constant, value.code->type());
+  // As text, a time has no fraction.
+  if (value.code->type().is(TypeKind::time)) text = std::to_string(constant->as_integer());
+  return fmt::format("{:?}", text);
 }
 
 Literals::Tuple bind_tuple(const sql::InsertValues::Tuple& tuple, const std::vector<Field>& slots,
@@ -119,11 +126,15 @@ Literals::Tuple bind_tuple(const sql::InsertValues::Tuple& tuple, const std::vec
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const Field& slot = slots[targets[i]];
     row.values.columns[targets[i]] = compile_value(tuple.values[i], slot, catalog);
-    parts.push_back(fmt::format("{} = {}", spell_name(slot.name), text_of(tuple.values[i])));
+    parts.push_back(
+        fmt::format("{} = {}", spell_name(slot.name),
+                    identity_of(row.values.columns[targets[i]], tuple.values[i], catalog.script())));
   }
   if (std::ranges::contains(targets, slots.size() - 1)) row.rowtime = std::move(row.values.columns.back());
   row.values.columns.pop_back();
-  row.text = fmt::to_string(fmt::join(parts, ", "));
+  std::ranges::sort(parts);
+  row.identity = fmt::to_string(fmt::join(parts, ", "));
+  row.text = catalog.script().text.substr(tuple.span.begin, tuple.span.end - tuple.span.begin);
   return row;
 }
 
@@ -132,8 +143,8 @@ Literals::Tuple bind_tuple(const sql::InsertValues::Tuple& tuple, const std::vec
 void bind_values(const sql::InsertValues& statement, Catalog& catalog) {
   Plan& plan = catalog.plan();
   const std::size_t position = catalog.resolve_stream(statement.target);
-  const Stream& stream = plan.streams[position];
-  require_writable(stream, statement.target.span);
+  Stream& stream = plan.streams[position];
+  open_for_writing(stream, statement.target.span);
   if (stream.window) {
     throw ScriptError(statement.target.span, "VALUES cannot be inserted into a windowed stream",
                       "its keys need a window, which only a query has");

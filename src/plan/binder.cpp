@@ -41,7 +41,7 @@ void bind_statement(const sql::CreateStream& statement, Catalog& catalog) {
 
   const std::size_t position = statement.query ? bind_persistent_query(statement, catalog)
                                                : catalog.add(bind_source(statement, catalog));
-  if (replaced) require_upgrade(catalog.plan().streams[*replaced], catalog.plan().streams[position]);
+  if (replaced) upgrade_stream(*replaced, position, catalog);
 }
 
 void bind_statement(const sql::CreateView& statement, Catalog& catalog) {

@@ -49,6 +49,11 @@ void Catalog::add_view(Relation view) {
   views_.emplace(name, std::move(view));
 }
 
+bool Catalog::claim_query_name(const std::string& name) {
+  const std::optional<std::size_t> stream = find(name);
+  return (!stream || !plan_.streams[*stream].is_result) && insert_names_.insert(name).second;
+}
+
 void Catalog::forget(const std::string& name) {
   if (const std::optional<std::size_t> position = find(name)) plan_.streams[*position].is_dropped = true;
   positions_.erase(name);

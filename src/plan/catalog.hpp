@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,7 +28,7 @@ class Catalog {
 
   /// A stream's position in Plan::streams.
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const;
-  [[nodiscard]] const std::map<std::string, Relation>& views() const { return views_; }
+  [[nodiscard]] std::map<std::string, Relation>& views() { return views_; }
 
   // These throw ScriptError if the name stands for no such thing.
   [[nodiscard]] std::size_t resolve_stream(const sql::Name& name) const;
@@ -35,6 +36,8 @@ class Catalog {
 
   std::size_t add(Stream stream);
   void add_view(Relation view);
+  /// For an INSERT INTO. False if another query has the name.
+  bool claim_query_name(const std::string& name);
   /// Frees the name of a stream or view. Queries that already use it go on doing so.
   void forget(const std::string& name);
 
@@ -57,6 +60,7 @@ class Catalog {
   std::size_t operations_ = 0;
   std::map<std::string, std::size_t> positions_;
   std::map<std::string, Relation> views_;
+  std::set<std::string> insert_names_;
 };
 
 }  // namespace weir::plan

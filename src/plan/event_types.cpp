@@ -23,6 +23,12 @@ std::vector<std::string> split_path(std::string_view text) {
   return path;
 }
 
+bool has_field(const Type& type, std::span<const std::string> path) {
+  return path.empty() || std::ranges::any_of(type.fields(), [&](const Field& field) {
+           return equals_ignoring_case(field.name, path.front()) && has_field(field.type, path.subspan(1));
+         });
+}
+
 }  // namespace
 
 std::optional<EventTypes> bind_event_types(const Properties& properties, const Stream& stream) {
@@ -64,7 +70,15 @@ bool is_positional(const formats::Layout& value) {
 
 void require_event_type_field(const Properties& properties, const Stream& stream) {
   const std::optional<EventTypes>& types = stream.event_types;
-  if (!types || types->by != EventTypes::By::field || !is_positional(stream.value)) return;
+  if (!types || types->by != EventTypes::By::field) return;
+  if (const formats::SchemaPtr& schema = stream.value.schema;
+      schema && !traits_of(stream.value.format).is_framed) {
+    if (has_field(schema->type(), types->path)) return;
+    throw ScriptError(properties.span("EVENT_TYPE_FIELD"),
+                      fmt::format("the schema has no field {}", quote(types->locator)),
+                      "name the field that holds the type");
+  }
+  if (!is_positional(stream.value)) return;
   const auto is_it = [&](const Field& column) {
     return equals_ignoring_case(column.name, types->locator) && column.type.is(TypeKind::string);
   };

@@ -65,6 +65,11 @@ bool apply_json_validation(const Properties& properties, Catalog& catalog, Strea
   } catch (const UsageError& error) {
     throw schema_error(span, error, catalog.script(), file);
   }
+  stream.load_schema_for_writing = [file, text, folder] {
+    std::vector<std::filesystem::path> read_before;
+    return file ? formats::load_schema(formats::Language::json, folder / *file, read_before)
+                : formats::parse_schema({.language = formats::Language::json, .text = *text});
+  };
   stream.schema_name = file.value_or("given in the script");
   for (const std::filesystem::path& path : stream.schema->files()) catalog.plan().files.push_back(path);
   for (const std::string& warning : stream.schema->warnings())

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -97,6 +98,8 @@ struct Stream {
   /// What JSON values are validated against.
   std::optional<jsonschema::Schema> schema;
   std::string schema_name;
+  /// Gives it as a schema to write with. Only a stream that is inserted into needs that.
+  std::function<formats::SchemaPtr()> load_schema_for_writing;
   /// The value columns come from that schema. The schema alone then decides what is valid, so a
   /// column that nothing reads is not decoded.
   bool inferred = false;
@@ -180,7 +183,9 @@ struct Literals {
     /// Reads no column.
     Project values;
     std::optional<expr::Labelled> rowtime;
+    /// As the script has it, and the same for the same values however they are written.
     std::string text;
+    std::string identity;
   };
   std::size_t stream = 0;
   std::vector<Tuple> rows;

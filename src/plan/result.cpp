@@ -113,14 +113,17 @@ bool Result::is_untouched_value() const {
 }
 
 void Result::move_keys_first(Keys keys) {
+  // A PARTITION BY that had no effect would be a surprise, even in a view.
+  const bool may_drop_key = keys == Keys::optional && std::ranges::none_of(parts_, [](const Part& part) {
+                              return part.list.rekeys && !part.list.key_parts.empty();
+                            });
   std::optional<Order> agreed;
   for (const Part& part : parts_) {
     const std::expected<Order, ScriptError> order = find_key(part, keys);
-    // A PARTITION BY that had no effect would be a surprise, even in a view.
-    if (!order && (keys == Keys::required || part.list.rekeys)) throw ScriptError(order.error());
-    if (!order) return;
+    if (!order && may_drop_key) return;
+    if (!order) throw ScriptError(order.error());
     if (agreed && (*order != *agreed || part.window != parts_.front().window)) {
-      if (keys == Keys::optional) return;
+      if (may_drop_key) return;
       throw ScriptError(part.span, "this SELECT has another key than the first",
                         "give each the same columns as its key, with PARTITION BY");
     }
@@ -152,14 +155,15 @@ void Result::reorder(const Order& order) {
   }
 }
 
-std::vector<Branch> Result::project(bool keeps_null_values) && {
+std::vector<Branch> Result::project(bool keeps_null_values, std::size_t routing_columns) && {
   std::vector<Branch> branches;
   for (Part& part : parts_) {
     Project project{.rekeys = part.list.rekeys};
     if (keeps_null_values) project.kept_by_null_value.emplace();
     for (Selected& column : part.list.columns) {
       const std::size_t position = project.columns.size();
-      if (keeps_null_values && position < key_count_ && column.reads_only_keys)
+      const bool is_value = position >= key_count_ && position + routing_columns < part.list.columns.size();
+      if (keeps_null_values && !is_value && column.reads_only_keys)
         project.kept_by_null_value->push_back(position);
       project.columns.push_back(std::move(column.expression));
     }

@@ -43,8 +43,9 @@ class Result {
   /// The cast must be one that exists.
   void convert(std::size_t column, const Type& type);
 
-  /// With `keeps_null_values`, a record with a null value gives a row that has only its key.
-  [[nodiscard]] std::vector<Branch> project(bool keeps_null_values) &&;
+  /// With `keeps_null_values`, a record with a null value gives a row that has only its key, and those of
+  /// the last `routing_columns` that can be computed from it.
+  [[nodiscard]] std::vector<Branch> project(bool keeps_null_values, std::size_t routing_columns = 0) &&;
 
  private:
   void unify_types();

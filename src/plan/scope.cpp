@@ -13,6 +13,8 @@
 namespace weir::plan {
 namespace {
 
+constexpr std::size_t max_table_calls = 100;
+
 bool calls_table_function(const sql::Expr& expression) {
   if (expression.kind != sql::ExprKind::call) return false;
   const functions::Function* function = functions::find(expression.text);
@@ -120,6 +122,12 @@ expr::ExpressionPtr Scope::bind_call(expr::Call& call) {
   const auto same = [&](const sql::Expr& earlier) { return is_same_expression(earlier, syntax); };
   const std::size_t index = std::ranges::find_if(table_calls_, same) - table_calls_.begin();
   if (index == table_calls_.size()) {
+    if (index == max_table_calls) {
+      throw ScriptError(
+          syntax.span,
+          fmt::format("the SELECT has more table functions than the limit of {}", max_table_calls),
+          "split an array of structs instead");
+    }
     table_calls_.push_back(syntax);
     arrays_.push_back({.code = std::move(array), .label = catalog_.excerpt(syntax.span)});
   }

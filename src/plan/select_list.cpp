@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -31,8 +32,7 @@ class NameMaker {
     if (expression.kind != ExprKind::field) return numbered("KSQL_COL", next_column_);
     // ksqlDB takes a field's own number for one that it made up, and consumers know the names that result.
     const std::string stem = without_number(expression.text);
-    std::size_t suffix = 1;
-    return taken_.insert(stem).second ? stem : numbered(stem, suffix);
+    return taken_.insert(stem).second ? stem : numbered(stem, next_suffix_.emplace(stem, 1).first->second);
   }
 
  private:
@@ -44,13 +44,26 @@ class NameMaker {
   }
 
   std::set<std::string> taken_;
+  std::map<std::string, std::size_t> next_suffix_;
   std::size_t next_column_ = 0;
 };
 
+std::size_t count_nodes(const sql::Expr& expression) {
+  std::size_t count = 1;
+  for (const sql::Expr& operand : expression.operands) count += count_nodes(operand);
+  return count;
+}
+
 class ListBinder {
  public:
-  ListBinder(const sql::Select& select, Scope& scope) : scope_(scope), names_(scope) {
+  ListBinder(const sql::Select& select, Scope& scope, Catalog& catalog)
+      : catalog_(catalog), scope_(scope), names_(scope) {
     const Relation& source = scope.relation();
+    if (std::max(source.key_count, select.partition_by.size()) > max_key_parts) {
+      throw ScriptError(select.span,
+                        fmt::format("the key has more parts than the limit of {}", max_key_parts),
+                        "put them in a STRUCT");
+    }
     for (std::size_t position = 0; position < source.key_count; ++position)
       key_.push_back({.kind = ExprKind::column, .span = select.span, .text = source.columns[position].name});
     if (!select.partition_by.empty()) partition_by(select.partition_by);
@@ -102,11 +115,11 @@ class ListBinder {
                         fmt::format("the schema of {} names no properties", spell_name(source.name)),
                         "select ROWVALUE for the whole value, or declare the columns");
     }
-    for (const sql::Expr& part : key_) add_expression(part, std::nullopt, item.span).is_from_star = true;
+    for (const sql::Expr& part : key_) add_expression(part, std::nullopt, item.span).is_key_of_star = true;
     for (std::size_t i = 0; i < scope_.declared_count(); ++i) {
       const Field& column = scope_.column((i + source.key_count) % scope_.declared_count());
       const sql::Expr reference{.kind = ExprKind::column, .span = item.span, .text = column.name};
-      if (!key_part(reference)) add_expression(reference, std::nullopt, item.span).is_from_star = true;
+      if (!key_part(reference)) add_expression(reference, std::nullopt, item.span);
     }
   }
 
@@ -117,6 +130,8 @@ class ListBinder {
     }
     sql::Expr access{.kind = ExprKind::field, .span = span, .operands = {structure}};
     for (const Field& field : type.fields()) {
+      // Each field has the whole expression compiled again.
+      catalog_.count_columns(count_nodes(structure), span);
       access.text = field.name;
       add_expression(access, sql::Name{.text = field.name, .declared = field.declared}, span);
     }
@@ -137,6 +152,7 @@ class ListBinder {
   }
 
   Selected& add_expression(const sql::Expr& written, const std::optional<sql::Name>& alias, Span span) {
+    catalog_.count_columns(1, span);
     Selected selected{.span = span, .key = key_part(written)};
     if (written.kind == ExprKind::column) {
       const std::size_t position = scope_.resolve(written);
@@ -153,6 +169,7 @@ class ListBinder {
     return list_.columns.emplace_back(std::move(selected));
   }
 
+  Catalog& catalog_;
   Scope& scope_;
   NameMaker names_;
   std::vector<sql::Expr> key_;
@@ -161,8 +178,8 @@ class ListBinder {
 
 }  // namespace
 
-SelectList bind_select_list(const sql::Select& select, Scope& scope) {
-  ListBinder binder(select, scope);
+SelectList bind_select_list(const sql::Select& select, Scope& scope, Catalog& catalog) {
+  ListBinder binder(select, scope, catalog);
   for (const sql::SelectItem& item : select.items) binder.add(item);
   return std::move(binder).take();
 }

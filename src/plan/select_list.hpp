@@ -18,9 +18,12 @@ struct Selected {
   bool reads_only_keys = false;
   /// It is ROWVALUE and nothing more.
   bool is_untouched_value = false;
-  /// A star chose its name, so it may be a reserved one, as after PARTITION BY ROWTIME.
-  bool is_from_star = false;
+  /// A star put this part of the key here, so its name may be a reserved one: PARTITION BY ROWTIME.
+  bool is_key_of_star = false;
 };
+
+/// The columns of one key.
+inline constexpr std::size_t max_key_parts = 100;
 
 struct SelectList {
   std::vector<Selected> columns;
@@ -32,6 +35,6 @@ struct SelectList {
 
 /// Expands stars, compiles the items, finds the key among them and names those without an alias as
 /// ksqlDB does. Throws ScriptError.
-SelectList bind_select_list(const sql::Select& select, Scope& scope);
+SelectList bind_select_list(const sql::Select& select, Scope& scope, Catalog& catalog);
 
 }  // namespace weir::plan

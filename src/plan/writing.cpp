@@ -114,13 +114,20 @@ void prepare_writing(bool preserves_case, Stream& stream) {
     writing.key.full_name = avro_key_name(stream.name);
 }
 
-void require_writable(const Stream& stream, Span span) {
+void open_for_writing(Stream& stream, Span span) {
   const std::string name = spell_name(stream.name);
   if (stream.is_read_only)
     throw ScriptError(span, name + " is read-only", "remove SOURCE from its CREATE statement");
   if (stream.topics.size() > 1) {
     throw ScriptError(span, name + " has several topics, so it can only be read",
                       "declare a stream on one of them");
+  }
+  try {
+    if (stream.schema && !stream.writing.value.schema)
+      stream.writing.value.schema = stream.load_schema_for_writing();
+  } catch (const UsageError& error) {
+    throw ScriptError(span, fmt::format("the schema of {} cannot be written to: {}", name, error.what()),
+                      error.hint());
   }
   for (const Layout* layout : {&stream.writing.key, &stream.writing.value}) {
     if (layout->columns.empty()) continue;

@@ -19,8 +19,8 @@ void take_routing_columns(const Properties& properties, Stream& stream);
 /// Fills Stream::writing from the finished layouts. A schema that is already there stays.
 void prepare_writing(bool preserves_case, Stream& stream);
 
-/// Throws ScriptError, at `span`, if nothing may or can be written to the stream.
-void require_writable(const Stream& stream, Span span);
+/// Before a query writes to the stream. Throws ScriptError, at `span`, if nothing may or can.
+void open_for_writing(Stream& stream, Span span);
 
 /// The columns of the rows that are written to it.
 std::vector<Field> written_columns(const Stream& stream);

@@ -105,6 +105,7 @@ std::string dead_letter_json(const Rejection& rejection) {
     // Either its bytes were too many to keep, or they are a broken line of a record file.
     if (!record.value || !record.is_row) out += not_replayable;
   }
+  if (record.topic == plan::literals_topic) out += not_replayable;
   return out += '}';
 }
 

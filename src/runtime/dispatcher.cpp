@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "formats/delimited/delimited.hpp"
 #include "plan/event_types.hpp"
 #include "runtime/row_layout.hpp"
 
@@ -78,11 +79,16 @@ class FieldValue final : public TypeReader {
 
     const Field field = has_names ? field_at(types.path) : *declared;
     depth_ = has_names ? types.path.size() - 1 : 0;
-    if (sample.form != nullptr) {
+    const auto position = static_cast<std::size_t>(declared - columns.begin());
+    if (sample.form != nullptr && has_names) {
       decoder_ = make_field_decoder(stream, *sample.form, {field});
+    } else if (sample.form != nullptr) {
+      const std::size_t key_fields = with_window_bounds(stream.key.columns, stream).size();
+      decoder_ = formats::delimited::make_field_decoder(sample.form->delimiter, key_fields + position);
+    } else if (!has_names && stream.value.format == formats::Format::delimited) {
+      decoder_ = formats::delimited::make_field_decoder(stream.value.delimiter, position);
     } else if (!has_names) {
-      decoder_ = pick_columns(make_decoder(stream.value), columns.size(),
-                              {static_cast<std::size_t>(declared - columns.begin())});
+      decoder_ = pick_columns(make_decoder(stream.value), columns.size(), {position});
     } else {
       formats::Layout layout = sample.is_row ? formats::Layout() : stream.value;
       // A frame names the writer's schema, which may be of another type than this stream's.

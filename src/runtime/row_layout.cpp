@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
+#include "formats/common/field_matching.hpp"
+
 namespace weir::runtime {
 namespace {
 
@@ -29,7 +32,42 @@ class Picker final : public Decoder {
   std::vector<Value> values_;
 };
 
+/// The value's part of a row: named, and if it can be filled, as the sink's schema has it.
+std::vector<Field> value_fields(const plan::Stream& stream) {
+  const Layout& value = stream.writing.value;
+  if (!value.schema || !value.wrapped) return value.columns;
+  const Type record = value.schema->type();
+  std::vector<Field> fields(record.fields().begin(), record.fields().end());
+  if (shows_schema_fields(value)) {
+    std::erase_if(fields, [&](const Field& field) {
+      return std::ranges::contains(stream.key.columns, to_upper(field.name), &Field::name);
+    });
+    return fields;
+  }
+  std::vector<std::string> names;
+  names.reserve(fields.size());
+  for (const Field& field : fields) names.push_back(field.name);
+  fields = value.columns;
+  const std::vector<std::optional<std::size_t>> matches = formats::match_fields(fields, names);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (matches[i]) fields[i].spelling = names[*matches[i]];
+  }
+  return fields;
+}
+
 }  // namespace
+
+// JSON Schema's types are too loose for that: its numbers would pass through a double.
+bool shows_schema_fields(const Layout& value) {
+  return value.schema && value.wrapped && value.schema->text().language != formats::Language::json &&
+         value.schema->type().is(TypeKind::structure);
+}
+
+// The rows that weir writes for a keyed stream have been resolved already.
+bool is_resolved(const plan::Stream& stream, const RowForm& form) {
+  return form.kind == RowForm::Kind::avro && is_avro(stream.value) &&
+         (stream.key.columns.empty() || !form.schema.contains(deleted_field));
+}
 
 Field deleted_column() { return {.name = std::string(deleted_field), .type = Type(TypeKind::boolean)}; }
 
@@ -48,9 +86,15 @@ RowSyntax natural_syntax(const plan::Stream& stream) {
 
 std::expected<Layout, std::string> written_rows(const plan::Stream& stream, RowSyntax syntax) {
   const Layout& value = stream.writing.value;
+  Layout shown = value;
+  shown.columns = value_fields(stream);
   Layout row =
-      formats::row_layout({.columns = with_window_bounds(stream.writing.key.columns, stream)}, value);
-  if (syntax == RowSyntax::json || syntax == RowSyntax::text) return row;
+      formats::row_layout({.columns = with_window_bounds(stream.writing.key.columns, stream)}, shown);
+  if (syntax == RowSyntax::json || syntax == RowSyntax::text) {
+    if (!stream.key.columns.empty() || traits_of(value.format).language != formats::Language::json)
+      return row;
+    return Layout{.columns = value.columns, .wrapped = value.wrapped, .schema = value.schema};
+  }
 
   if (syntax == RowSyntax::csv) {
     row = {.format = Format::delimited, .columns = row.columns, .wrapped = false};
@@ -59,6 +103,7 @@ std::expected<Layout, std::string> written_rows(const plan::Stream& stream, RowS
     row.format = Format::avro_nosr;
   } else {
     row = {.format = Format::avro_nosr, .columns = row.columns};
+    if (is_avro(value)) row.full_name = value.schema ? value.schema->full_name() : value.full_name;
     if (!stream.key.columns.empty()) row.columns.push_back(deleted_column());
   }
   if (std::optional<std::string> objection = find_unsupported(row, formats::Direction::write))
@@ -68,10 +113,10 @@ std::expected<Layout, std::string> written_rows(const plan::Stream& stream, RowS
 
 std::unique_ptr<Decoder> make_field_decoder(const plan::Stream& stream, const RowForm& form,
                                             std::vector<Field> fields) {
-  if (form.kind == RowForm::Kind::avro && is_avro(stream.value) && stream.key.columns.empty()) {
-    // The file holds values of the stream's own kind, to be resolved to its schema like any others.
+  const bool is_value = Type::structure(fields) == Type::structure(stream.value.columns);
+  if (is_value && is_resolved(stream, form)) {
     Layout layout = stream.value;
-    layout.columns = std::move(fields);
+    layout.wrapped = layout.wrapped || !stream.key.columns.empty();
     return make_row_decoder(form, layout, {});
   }
   if (form.kind == RowForm::Kind::avro || !form.header.empty())

@@ -14,7 +14,11 @@ namespace weir::runtime {
 
 /// Marks a row that stands for its key with a null value.
 inline constexpr std::string_view deleted_field = "__deleted";
+inline constexpr std::string_view deletion_json = R"({"__deleted":true})";
 Field deleted_column();
+
+/// Whether a sink's rows have all the fields of its schema, defaults and all, in place of its columns.
+bool shows_schema_fields(const formats::Layout& value);
 
 /// The key columns, followed by WINDOWSTART and WINDOWEND if the stream is windowed.
 std::vector<Field> with_window_bounds(std::vector<Field> key, const plan::Stream& stream);
@@ -25,6 +29,9 @@ RowSyntax natural_syntax(const plan::Stream& stream);
 /// The rows that a sink writes in a syntax: its key columns, their window, its value columns and, in
 /// Avro if there is a key, the deleted column. An error says why the syntax cannot hold them.
 std::expected<formats::Layout, std::string> written_rows(const plan::Stream& stream, RowSyntax syntax);
+
+/// Whether the file holds Avro values that are resolved to the stream's schema, as its records would be.
+bool is_resolved(const plan::Stream& stream, const RowForm& form);
 
 /// Reads some of the fields of the rows of a CSV or Avro file. Without a header, they must be
 /// columns of the stream.

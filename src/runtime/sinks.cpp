@@ -13,8 +13,8 @@
 #include "base/topic_name.hpp"
 #include "runtime/destination.hpp"
 #include "runtime/row_writer.hpp"
+#include "runtime/rules.hpp"
 #include "runtime/sink_headers.hpp"
-#include "runtime/stream_reader.hpp"
 #include "runtime/topic_rules.hpp"
 
 namespace weir::runtime {
@@ -62,9 +62,18 @@ class TopicSink final : public operators::Operator {
         own_route_(make_route(destination_.name, destination_.wiring.rules)),
         headers_(stream_, sink) {
     if (destination_.wiring.writes_rows) rows_.emplace(stream_, destination_.wiring);
+    const formats::Layout& key = stream_.writing.key;
+    if (!destination_.wiring.writes_records && key.schema && !key.columns.empty())
+      key_check_ = key.schema->make_encoder(key);
   }
 
   Verdict push(const Row& row, Context& context) override {
+    if (!sink_.defines_it) {
+      // Its path would point into the result, and the dead letter holds the source's record.
+      if (Verdict fault = enforce_rules(stream_, row, context.arena()))
+        return Fault{.stage = fault->stage,
+                     .message = fmt::format("in {}, {}", spell_name(stream_.name), fault->message)};
+    }
     if (!sink_.defines_it || !stream_.event_time) return write(row, context);
     Row stamped = row;
     if (Verdict fault = stamp(*stream_.event_time, context.arena(), stamped)) return fault;
@@ -73,6 +82,9 @@ class TopicSink final : public operators::Operator {
 
  private:
   Verdict write(const Row& row, Context& context) {
+    if (stream_.window && !row.null_key && !row.window)
+      return Fault{.stage = FaultStage::key,
+                   .message = "the record has no key, so its new key has no window"};
     Route* route = &own_route_;
     if (stream_.writing.topic_column) {
       if (Verdict fault = find_route(row.columns[stream_.column_count()], route)) return fault;
@@ -84,10 +96,13 @@ class TopicSink final : public operators::Operator {
     record.source_partition = row.origin->partition;
     record.timestamp = row.timestamp;
     if (rows_) {
-      if (Verdict fault = rows_->encode(row, record.row)) return fault;
+      if (Verdict fault = rows_->encode(row, context.arena(), record.row)) return fault;
       record.row = *kept(record.row, *row.origin, out.arena);
     }
-    if (!destination_.wiring.writes_records) return count_written(record.row.size(), context);
+    if (!destination_.wiring.writes_records) {
+      if (Verdict fault = check_what_rows_lack(row, context.arena())) return fault;
+      return count_written(record.row.size(), context);
+    }
 
     if (Verdict fault = encode(row, *route, record)) return fault;
     if (Verdict fault = headers_.make(row, context.counts().written + 1, out.arena, record.headers))
@@ -96,15 +111,25 @@ class TopicSink final : public operators::Operator {
     return find_refusal(route->rules, route->name, record);
   }
 
+  /// A row file has no headers and no key of its own, but it refuses the same records as a topic.
+  Verdict check_what_rows_lack(const Row& row, Arena& arena) {
+    Bytes key;
+    if (Verdict fault = encode_key(key_check_.get(), row, key)) return fault;
+    std::span<const Header> headers;
+    return stream_.writing.headers_column ? headers_.make(row, 1, arena, headers) : std::nullopt;
+  }
+
+  Verdict encode_key(Encoder* encoder, const Row& row, Bytes& out) const {
+    if (encoder == nullptr || row.null_key) return std::nullopt;
+    Verdict fault = encoder->encode(row.columns.first(stream_.key.columns.size()), out);
+    if (fault) fault->message.insert(0, "in the key, ");
+    return fault;
+  }
+
   Verdict encode(const Row& row, Route& route, OutputRecord& record) {
     const std::size_t key_count = stream_.key.columns.size();
     if (sink_.keeps_key_bytes) record.key = row.origin->key;
-    if (route.key_encoder && !row.null_key) {
-      if (Verdict fault = route.key_encoder->encode(row.columns.first(key_count), record.key)) {
-        fault->message.insert(0, "in the key, ");
-        return fault;
-      }
-    }
+    if (Verdict fault = encode_key(route.key_encoder.get(), row, record.key)) return fault;
     if (record.key && stream_.window && row.window) {
       windowed_key_.clear();
       windowed_key_ += *record.key;
@@ -172,6 +197,7 @@ class TopicSink final : public operators::Operator {
   std::map<std::string, Route, std::less<>> routes_;
   SinkHeaders headers_;
   std::optional<RowWriter> rows_;
+  std::unique_ptr<Encoder> key_check_;
   Buffer windowed_key_;
 };
 

@@ -135,6 +135,9 @@ class RowDecoder : public SourceDecoder {
              const std::function<std::unique_ptr<Decoder>(std::vector<Field>)>& make)
       : stream_(stream) {
     if (stream.key.columns.empty()) return;
+    may_delete_ = std::ranges::none_of(stream.value.columns, [](const Field& column) {
+      return equals_ignoring_case(column.name, deleted_field);
+    });
     std::vector<Field> fields = with_window_bounds(stream.key.columns, stream);
     key_fields_.resize(fields.size());
     key_decoder_ = make(std::move(fields));
@@ -162,13 +165,34 @@ class RowDecoder : public SourceDecoder {
     return std::nullopt;
   }
 
+  /// A row's values are held to the schema that a record's would have been written with, where the
+  /// columns are enough to fill it.
+  void hold_to_schema() {
+    const Layout& value = stream_.writing.value;
+    const bool is_json = traits_of(value.format).language == formats::Language::json;
+    if (!value.schema || value.columns.empty() || (is_json && !value.validates)) return;
+    if (!find_unsupported(value, formats::Direction::write))
+      schema_check_ = value.schema->make_encoder(value);
+  }
+
+  Verdict check_values(std::span<const Value> values) {
+    Bytes ignored;
+    Verdict fault = schema_check_ ? schema_check_->encode(values, ignored) : std::nullopt;
+    if (fault) fault->stage = FaultStage::validate;
+    return fault;
+  }
+
+  /// A column of that name is the data's own, as Debezium's is.
+  [[nodiscard]] bool may_delete() const { return may_delete_; }
   [[nodiscard]] const plan::Stream& stream() const { return stream_; }
 
  private:
   const plan::Stream& stream_;
   std::unique_ptr<Decoder> key_decoder_;
   std::unique_ptr<formats::Encoder> key_encoder_;
+  std::unique_ptr<formats::Encoder> schema_check_;
   std::vector<Value> key_fields_;
+  bool may_delete_ = false;
 };
 
 /// A line of JSON, or of text for a raw stream.
@@ -183,12 +207,13 @@ class LineDecoder final : public RowDecoder {
         validation_(stream) {
     Layout layout = formats::row_layout(stream.key, stream.value);
     layout.columns = stream.value.columns;
-    reads_json_null_ = layout.format == Format::json && !validation_;
+    is_json_ = layout.format == Format::json;
     value_decoder_ = make_value_decoder(stream, layout, nullptr);
+    hold_to_schema();
   }
 
   Verdict decode(const Record& record, Incoming& incoming, std::span<Value> columns, Row& row) override {
-    row.null_value = !record.value || (reads_json_null_ && is_deletion(incoming.value));
+    row.null_value = !record.value || (is_json_ && is_deletion(incoming.value));
     if (validation_) {
       if (row.null_value) return null_value_fault();
       if (Verdict fault = validation_.check(incoming.value, stream().keys_outside_schema, incoming.arena))
@@ -199,6 +224,7 @@ class LineDecoder final : public RowDecoder {
       std::ranges::fill(values, Value());
     } else if (value_decoder_) {
       if (Verdict fault = value_decoder_->decode(incoming.value, values, incoming.arena)) return fault;
+      if (Verdict fault = check_values(values)) return fault;
     }
     return decode_key(incoming, columns, row);
   }
@@ -206,13 +232,13 @@ class LineDecoder final : public RowDecoder {
  private:
   [[nodiscard]] bool is_deletion(formats::Payload& payload) const {
     const std::optional<json::Value>& json = payload.json();
-    if (!json || stream().key.columns.empty() || !json->is(json::Kind::object)) return is_json_null(payload);
+    if (!json || !may_delete() || !json->is(json::Kind::object)) return !validation_ && is_json_null(payload);
     const std::optional<json::Value> deleted = json->find(deleted_field);
     return deleted && deleted->is(json::Kind::boolean) && deleted->boolean();
   }
 
   Validation validation_;
-  bool reads_json_null_ = false;
+  bool is_json_ = false;
   std::unique_ptr<Decoder> value_decoder_;
 };
 
@@ -226,11 +252,11 @@ class FormDecoder final : public RowDecoder {
         validation_(stream) {
     if (!stream.value.columns.empty())
       value_decoder_ = make_field_decoder(stream, form, stream.value.columns);
-    const bool may_delete = form.kind == RowForm::Kind::avro
-                                ? form.schema.contains(deleted_field)
-                                : std::ranges::contains(form.header, deleted_field);
-    if (may_delete && !stream.key.columns.empty())
-      deletion_decoder_ = make_field_decoder(stream, form, {deleted_column()});
+    if (!is_resolved(stream, form)) hold_to_schema();
+    const bool has_mark = form.kind == RowForm::Kind::avro
+                              ? form.schema.contains(deleted_field)
+                              : std::ranges::contains(form.header, deleted_field);
+    if (has_mark && may_delete()) deletion_decoder_ = make_field_decoder(stream, form, {deleted_column()});
     if (validation_ && value_decoder_)
       json_encoder_ = formats::make_encoder({.columns = as_declared(stream.value.columns)});
   }
@@ -247,6 +273,7 @@ class FormDecoder final : public RowDecoder {
       std::ranges::fill(values, Value());
     } else if (value_decoder_) {
       if (Verdict fault = value_decoder_->decode(incoming.value, values, incoming.arena)) return fault;
+      if (Verdict fault = check_values(values)) return fault;
     }
     if (validation_) {
       if (Verdict fault = row.null_value ? null_value_fault() : validate(values, incoming.arena))

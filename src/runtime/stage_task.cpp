@@ -98,7 +98,7 @@ class StageTask final : public Task {
  private:
   QueryRun make_query(const plan::Query& query) {
     QueryRun run{.checkpoint = accounts_.next_checkpoint(query.dead_letters),
-                 .context = operators::Context(incoming_.arena, query.rejects_failures)};
+                 .context = operators::Context(scratch_, query.rejects_failures)};
     const auto* to_stream = std::get_if<plan::ToStream>(&query.target);
     Operator& sink = *run.operators.emplace_back(
         to_stream != nullptr ? make_topic_sink(*to_stream, outlet_)
@@ -144,7 +144,7 @@ class StageTask final : public Task {
     StepCounts& counts = accounts_.counts(dispatch_->step);
     accounts_.count(counts.in);
     if (const Verdict fault = dispatcher_->sort(record, incoming_))
-      return accounts_.fail(*dispatch_, record, *fault);
+      return fail(streams_.front(), *dispatch_, record, *fault);
     accounts_.count(dispatcher_->is_claimed() ? counts.out : counts.filtered);
     return true;
   }
@@ -172,6 +172,7 @@ class StageTask final : public Task {
   Outlet outlet_;
   Accounts accounts_;
   Incoming incoming_;
+  Arena scratch_;  // of the query that is running
   std::vector<StepId> prints_;
   // Both are set if any of the streams has an event type.
   std::optional<Checkpoint> dispatch_;

@@ -25,17 +25,11 @@ class StreamReader {
   SourceDecoder& decoder_for(const Record& record) {
     return decoders_.get(record, [&] { return make_source_decoder(stream_, record, schemas_); });
   }
-  [[nodiscard]] Verdict enforce_rules(const Row& row, Arena& arena) const;
-  [[nodiscard]] Fault failed_check(const plan::Check& check, const expr::Frame& failed) const;
-  [[nodiscard]] std::string path_of(std::size_t column, const Record& record) const;
 
   const plan::Stream& stream_;
   formats::SchemaStore* schemas_;
   ByRecordKind<SourceDecoder> decoders_;
   std::vector<Value> columns_;
 };
-
-/// Sets a row's timestamp from a stream's TIMESTAMP column.
-[[nodiscard]] Verdict stamp(const expr::Labelled& event_time, Arena& arena, Row& row);
 
 }  // namespace weir::runtime

@@ -35,8 +35,7 @@ Topic::Rows rows_read_by(const plan::Plan& plan, const plan::Stage& stage) {
 Topic::Rows rows_written_to(const plan::Stream& stream) {
   Topic::Rows rows{.syntax = natural_syntax(stream), .delimiter = stream.value.delimiter};
   const formats::Layout whole = written_rows(stream, RowSyntax::json).value();
-  for (const Field& column : whole.columns)
-    rows.columns.push_back(column.written_name());
+  for (const Field& column : whole.columns) rows.columns.push_back(column.written_name());
   if (const auto csv = written_rows(stream, RowSyntax::csv); !csv) rows.as_csv = std::unexpected(csv.error());
   rows.avro_schema = written_rows(stream, RowSyntax::avro).transform([](const formats::Layout& layout) {
     return schema_of(layout)->text().text;
@@ -109,7 +108,8 @@ class TopologyBuilder {
     Topic::Rows rows = rows_written_to(stream);
     if (!std::exchange(topic.is_sink, true)) {
       topic.rows = std::move(rows);
-    } else if (rows.columns != topic.rows.columns || rows.avro_schema != topic.rows.avro_schema) {
+    } else if (rows.columns != topic.rows.columns || rows.avro_schema != topic.rows.avro_schema ||
+               rows.as_csv != topic.rows.as_csv) {
       keep_to_json(topic, "streams with different columns write to it");
     }
     return topic;
@@ -149,7 +149,7 @@ class TopologyBuilder {
       topology_.steps.push_back(
           {.kind = Step::Kind::query, .name = stream.name + "-from-VALUES", .input = input});
       for (const plan::Literals::Tuple& tuple : literals.rows) {
-        const std::string text = fmt::format("{}: {}", stream.topics.front().name, tuple.text);
+        const std::string text = fmt::format("{}: {}", stream.topics.front().name, tuple.identity);
         topology_.topics[input].literal_rows.push_back(fmt::format("{} #{}", text, ++repeats[text]));
       }
     }

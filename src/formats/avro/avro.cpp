@@ -80,7 +80,7 @@ class AvroScanner final : public Scanner {
   explicit AvroScanner(Root root) : root_(std::move(root)) {}
 
   std::optional<std::size_t> measure(std::string_view bytes) override {
-    input_.start(bytes, unused_);
+    input_.begin(bytes, unused_);
     if (!input_.skip(*root_.node)) return std::nullopt;
     return bytes.size() - input_.left();
   }

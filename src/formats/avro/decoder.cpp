@@ -208,7 +208,7 @@ class AvroDecoder final : public Decoder {
 
   Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) override {
     std::ranges::fill(columns, Value());
-    machine_.start(payload.bytes(), arena);
+    machine_.begin(payload.bytes(), arena);
     if (read(columns) && machine_.finish()) return std::nullopt;
     return explain(payload);
   }

@@ -12,7 +12,7 @@ namespace weir::formats::avro {
 /// The pieces of Avro's binary encoding. Each checks what it reads, whether or not a column wants it.
 class Input : public WireReading {
  public:
-  void start(std::string_view data, Arena& memory) {
+  void begin(std::string_view data, Arena& memory) {
     WireReading::start(data, memory);
     empty_items_ = 0;
   }

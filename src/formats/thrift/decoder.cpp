@@ -245,7 +245,7 @@ class ThriftDecoder final : public Decoder {
 
   Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) override {
     std::ranges::fill(columns, Value());
-    machine_.start(payload.bytes(), arena);
+    machine_.begin(payload.bytes(), arena);
     if (machine_.read_fields(program_, columns) && machine_.finish()) return std::nullopt;
     Fault fault = machine_.take_fault();
     if (fault.stage == FaultStage::decode) fault.message += hint(payload, arena);
@@ -258,7 +258,7 @@ class ThriftDecoder final : public Decoder {
     const std::string_view bytes = payload.bytes();
     const bool is_binary = protocol_ == ThriftProtocol::binary;
     Input other(is_binary ? ThriftProtocol::compact : ThriftProtocol::binary);
-    other.start(bytes, arena);
+    other.begin(bytes, arena);
     if (other.check(*program_.node) && other.finish()) {
       return is_binary ? "; the bytes look like THRIFT_PROTOCOL='COMPACT'"
                        : "; the bytes look like THRIFT_PROTOCOL='BINARY'";

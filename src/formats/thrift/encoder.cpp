@@ -102,7 +102,7 @@ class ThriftEncoder final : public Encoder, Output {
 
   Verdict encode(std::span<const Value> columns, Bytes& result) override {
     result.reset();
-    start();
+    begin();
     return finish(write_fields(program_, columns), result);
   }
 

@@ -38,7 +38,7 @@ class Input : public WireReading {
  public:
   explicit Input(ThriftProtocol protocol) : is_compact_(protocol == ThriftProtocol::compact) {}
 
-  void start(std::string_view data, Arena& memory) {
+  void begin(std::string_view data, Arena& memory) {
     WireReading::start(data, memory);
     header_boolean_.reset();
   }
@@ -167,7 +167,7 @@ class Output : public WireWriting {
  public:
   explicit Output(ThriftProtocol protocol) : is_compact_(protocol == ThriftProtocol::compact) {}
 
-  void start() {
+  void begin() {
     WireWriting::start();
     boolean_header_.reset();
   }

@@ -23,6 +23,10 @@ bool allow_open_files(std::size_t count) {
 
 }  // namespace
 
+bool RouteGate::may_share_file(runtime::TopicId a, runtime::TopicId b) const {
+  return a == b || (!routes_.styles[a]->has_header() && !routes_.styles[b]->has_header());
+}
+
 std::expected<runtime::TopicRules, std::string> RouteGate::open(runtime::TopicId sink,
                                                                 std::string_view name) {
   const bool needs_file = routes_.folder && routes_.find_routed(name) == nullptr;
@@ -33,7 +37,11 @@ std::expected<runtime::TopicRules, std::string> RouteGate::open(runtime::TopicId
   }
 
   const std::scoped_lock lock(mutex_);
-  if (names_.contains(name)) return {};
+  if (const auto known = names_.find(name); known != names_.end()) {
+    const bool has_file = routes_.styles[sink] && routes_.styles[known->second];
+    if (!has_file || may_share_file(known->second, sink)) return {};
+    return std::unexpected("another query routes rows to it, and they cannot share a CSV or Avro file");
+  }
   if (names_.size() == limits::routed_topics) {
     return std::unexpected(fmt::format("the run has already routed records to {} topics, which is the limit",
                                        with_commas(limits::routed_topics)));
@@ -41,7 +49,7 @@ std::expected<runtime::TopicRules, std::string> RouteGate::open(runtime::TopicId
   const std::size_t files = routes_.inputs.size() + routes_.outputs.size() + names_.size() + 1;
   if (needs_file && !allow_open_files(files + spare_descriptors))
     return std::unexpected("no more files can be open at once; raise the limit with ulimit -n");
-  names_.emplace(name);
+  names_.emplace(name, sink);
   return {};
 }
 

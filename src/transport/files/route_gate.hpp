@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <expected>
 #include <functional>
+#include <map>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,10 +24,12 @@ class RouteGate {
   std::expected<runtime::TopicRules, std::string> open(runtime::TopicId sink, std::string_view name);
 
  private:
+  [[nodiscard]] bool may_share_file(runtime::TopicId a, runtime::TopicId b) const;
+
   const Routes& routes_;
   const OverwriteGuard& guard_;
   std::mutex mutex_;
-  std::set<std::string, std::less<>> names_;
+  std::map<std::string, runtime::TopicId, std::less<>> names_;  // with the first sink to ask
 };
 
 }  // namespace weir::files
