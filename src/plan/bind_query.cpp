@@ -148,18 +148,19 @@ std::string sources_of(const sql::Query& query, std::string_view separator) {
   return fmt::to_string(fmt::join(names, separator));
 }
 
-/// Never by its position, so that editing one statement renames no other.
+/// Not by its position in the script, so that editing one statement renames only those that are like it.
 std::string name_insert(const sql::InsertSelect& statement, const Properties& properties, Catalog& catalog) {
   const std::optional<std::string> id = properties.text("QUERY_ID");
   const std::string name =
       id ? to_upper(*id) : fmt::format("{}-from-{}", statement.target.text, sources_of(statement.query, "-"));
   if (trim(name).empty())
     throw ScriptError(properties.span("QUERY_ID"), "QUERY_ID is empty", "give the query a name");
-  if (catalog.claim_query_name(name)) return name;
+  const std::size_t earlier = catalog.claim_query_name(name);
+  if (earlier == 0) return name;
+  if (!id) return fmt::format("{}-{}", name, earlier + 1);
   throw ScriptError(properties.span("QUERY_ID"),
                     fmt::format("another query is already named {}", quote(name)),
-                    fmt::format("name this one: INSERT INTO {} WITH (QUERY_ID='...') SELECT ...",
-                                spell_name(statement.target.text)));
+                    "give one of them another name");
 }
 
 }  // namespace

@@ -49,9 +49,9 @@ void Catalog::add_view(Relation view) {
   views_.emplace(name, std::move(view));
 }
 
-bool Catalog::claim_query_name(const std::string& name) {
+std::size_t Catalog::claim_query_name(const std::string& name) {
   const std::optional<std::size_t> stream = find(name);
-  return (!stream || !plan_.streams[*stream].is_result) && insert_names_.insert(name).second;
+  return insert_names_[name]++ + (stream && plan_.streams[*stream].is_result ? 1 : 0);
 }
 
 void Catalog::forget(const std::string& name) {

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,8 +35,8 @@ class Catalog {
 
   std::size_t add(Stream stream);
   void add_view(Relation view);
-  /// For an INSERT INTO. False if another query has the name.
-  bool claim_query_name(const std::string& name);
+  /// For an INSERT INTO. Gives how many queries had asked for the name before.
+  std::size_t claim_query_name(const std::string& name);
   /// Frees the name of a stream or view. Queries that already use it go on doing so.
   void forget(const std::string& name);
 
@@ -60,7 +59,7 @@ class Catalog {
   std::size_t operations_ = 0;
   std::map<std::string, std::size_t> positions_;
   std::map<std::string, Relation> views_;
-  std::set<std::string> insert_names_;
+  std::map<std::string, std::size_t> insert_names_;
 };
 
 }  // namespace weir::plan

@@ -34,9 +34,10 @@ Topic::Rows rows_read_by(const plan::Plan& plan, const plan::Stage& stage) {
 
 Topic::Rows rows_written_to(const plan::Stream& stream) {
   Topic::Rows rows{.syntax = natural_syntax(stream), .delimiter = stream.value.delimiter};
-  const formats::Layout whole = written_rows(stream, RowSyntax::json).value();
+  const auto csv = written_rows(stream, RowSyntax::csv);
+  if (!csv) rows.as_csv = std::unexpected(csv.error());
+  const formats::Layout whole = csv ? *csv : written_rows(stream, RowSyntax::json).value();
   for (const Field& column : whole.columns) rows.columns.push_back(column.written_name());
-  if (const auto csv = written_rows(stream, RowSyntax::csv); !csv) rows.as_csv = std::unexpected(csv.error());
   rows.avro_schema = written_rows(stream, RowSyntax::avro).transform([](const formats::Layout& layout) {
     return schema_of(layout)->text().text;
   });
