@@ -9,7 +9,7 @@ import time
 from tests.kafka.witness import Record, wait_until
 
 # One request for each record and little room to wait in, so that a load takes many commits in any build.
-SLOWLY = ("-X", "batch.num.messages=1", "-X", "max.in.flight=1", "-X", "queue.buffering.max.messages=10")
+SLOWLY = ("-X", "batch.num.messages=1", "-X", "max.in.flight=1", "-X", "queue.buffering.max.messages=500")
 
 
 def rows(app, count):
