@@ -16,7 +16,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
                     -Wold-style-cast -Wimplicit-fallthrough -Wno-missing-field-initializers)
 
 # Lets ccache see which precompiled header a source uses.
-add_compile_options(-fpch-preprocess)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 
 # Each shared library that is loaded adds to every start.
 add_link_options(LINKER:--as-needed)
@@ -24,4 +24,8 @@ add_link_options(LINKER:--as-needed)
 if(WEIR_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(WEIR_FUZZ)
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link)
 endif()

@@ -15,6 +15,8 @@ def dev(checkout, *arguments):
         (["tset"], "no command named 'tset'"),
         (["test", "unit", "kafak"], "no part named 'kafak'"),
         (["lint", "ruff mypy"], "no part named 'ruff mypy'"),
+        (["fuzz", "slq"], "no part named 'slq'"),
+        (["fuzz", "--seconds", "0"], "--seconds takes a whole number"),
         (["demo", "now"], "takes no arguments"),
     ],
 )
