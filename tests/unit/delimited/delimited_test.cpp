@@ -96,6 +96,13 @@ TEST(Delimited, ReadsAndWritesEveryType) {
   EXPECT_TRUE(copied(layout_of({whole}), R"({"a":1})").ends_with("it looks like JSON"));
 }
 
+TEST(Delimited, WritesALoneNullSoThatItCanBeRead) {
+  for (const Type& type : {text, whole}) {
+    EXPECT_EQ(written(layout_of({type}), std::vector<Value>(1)), R"("")");
+    EXPECT_EQ(copied(layout_of({type}), R"("")"), R"("")");
+  }
+}
+
 TEST(Delimited, RefusesAResultBeyondTheLimit) {
   const std::string half((limits::record_bytes / 2) + 1, 'a');
   const std::vector<Value> values(2, Value::of_text(half));
