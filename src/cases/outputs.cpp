@@ -209,14 +209,37 @@ class Checker {
 
   /// A topic whose name is misspelled is always empty.
   void check_name(const std::string& topic, bool expects_records) {
+    const runtime::Topology& topology = pipeline_.topology();
     std::vector<std::string> names = topics_of(pipeline_);
-    if (std::ranges::contains(names, topic)) return;
-    const bool has_router = std::ranges::any_of(pipeline_.topology().topics, &runtime::Topic::is_router);
-    if (has_router && !expects_records) return;
+    if (std::ranges::contains(names, topic)) {
+      const std::optional<runtime::TopicId> id = topology.find_topic(topic);
+      if (id && topology.topics[*id].is_input())
+        lines_.push_back(fmt::format("the script only reads the topic {}", quote(topic)));
+      return;
+    }
+    std::string hint = dead_letter_hint(topic);
+    // A router may write to any name, so only one that is plainly meant for a fixed topic is a slip.
+    const auto differs_in_case = [&](const std::string& name) { return equals_ignoring_case(name, topic); };
+    const bool may_be_routed = std::ranges::any_of(topology.topics, &runtime::Topic::is_router) &&
+                               hint.empty() && std::ranges::none_of(names, differs_in_case);
+    if (may_be_routed && !expects_records) return;
     for (const Message& message : topics_.written) names.push_back(message.topic);
-    const std::string nearest = suggest(topic, names);
+    if (hint.empty()) hint = suggest(topic, names);
     lines_.push_back(
-        fmt::format("the script writes no topic {}{}{}", quote(topic), nearest.empty() ? "" : "; ", nearest));
+        fmt::format("the script writes no topic {}{}{}", quote(topic), hint.empty() ? "" : "; ", hint));
+  }
+
+  /// Empty unless the name seems meant for a topic of dead letters.
+  [[nodiscard]] std::string dead_letter_hint(const std::string& topic) const {
+    constexpr std::string_view ending = "dead-letters";
+    const std::string_view last =
+        std::string_view(topic).substr(topic.size() - std::min(topic.size(), ending.size()));
+    if (suggest(last, std::vector{std::string(ending)}).empty()) return {};
+    std::string hint;
+    for (const runtime::Topic& each : pipeline_.topology().topics) {
+      if (each.takes_dead_letters) hint += (hint.empty() ? "did you mean " : " or ") + quote(each.name);
+    }
+    return hint.empty() ? hint : hint + "?";
   }
 
   const Topics& topics_;

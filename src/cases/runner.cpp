@@ -18,6 +18,7 @@
 #include "cases/case_registry.hpp"
 #include "cases/outputs.hpp"
 #include "cases/records.hpp"
+#include "cases/slips.hpp"
 #include "cases/sources.hpp"
 #include "transport/memory/memory_transport.hpp"
 
@@ -240,6 +241,7 @@ class Runner {
 
 std::optional<std::string> run(const Case& test, const runtime::CompileOptions& options) {
   try {
+    refuse_slips(test.body);
     const Lines lines = Runner(test, options).run();
     if (lines.empty()) return std::nullopt;
     return fmt::to_string(fmt::join(lines, "\n"));

@@ -99,6 +99,21 @@ def test_each_run_has_one_line_and_a_name_of_its_own(run):
         ({"outputs": None}, "O: expected 0 records, found 1"),
         ({"outputs": None, "emptyTopics": ["O"]}, "O: expected 0 records, found 1"),
         ({"emptyTopics": ["test-dead-leters"]}, 'did you mean "test-dead-letters"?'),
+        ({"emptyTopics": ["OO"]}, 'no topic "OO"; did you mean "O"?'),
+        ({"emptyTopics": ["another-app-dead-letters"]}, 'did you mean "test-dead-letters"?'),
+        ({"inputs": None, "outputs": None, "emptyTopics": ["s"]}, 'only reads the topic "s"'),
+        ({"outputs": None, "output": [COPIED]}, 'member "output"\n      hint: did you mean "outputs"?'),
+        ({"statements": None, "statement": [SOURCE]}, 'did you mean "statements"?'),
+        ({"emptytopics": ["O"]}, 'did you mean "emptyTopics"?'),
+        ({"outputs": [COPIED | {"ts": 6}]}, 'did you mean "timestamp"?'),
+        ({"inputs": [ONE, {"topic": "s", "payload": "{}"}]}, 'input 2 has an unknown member "payload"'),
+        ({"inputs": [{"topic": "s", "vaule": {}}]}, 'did you mean "value"?'),
+        ({"inputs": [ONE | {"headers": [{"KEY": "h", "TXT": "x"}]}]}, 'did you mean "TEXT"?'),
+        ({"topics": [{"name": "s", "valueShema": {}}]}, 'did you mean "valueSchema"?'),
+        ({"expectedException": {"messageContain": "x"}}, 'did you mean "messageContains"?'),
+        ({"post": {"source": []}}, 'did you mean "sources"?'),
+        ({"post": {"sources": [{"name": "O", "shema": ""}]}}, 'did you mean "schema"?'),
+        ({"post": {"sources": [{"name": "O", "keyFormat": {"fromat": ""}}]}}, 'did you mean "format"?'),
         ({"inputs": [BAD]}, "note: S dead-lettered offset 0 of s (type): "),
         ({"statements": [SOURCE, COPY.replace("*", "k, n / (n - 1) AS n")]}, "1 failed expression"),
         ({"statements": [SOURCE, COPY.replace("*", "k, m")]}, "statements:2:"),
@@ -268,6 +283,17 @@ def test_routed_records_are_on_the_topic_that_they_name(passes):
         outputs=[{"topic": "to-a", "key": "a", "value": {"N": 1}}],
         emptyTopics=["O", "to-b"],
     )
+
+
+@pytest.mark.parametrize(("topic", "meant"), [("app-dead-letters", "test-dead-letters"), ("o", "O")])
+def test_a_router_does_not_hide_a_slip_for_a_fixed_topic(fails, topic, meant):
+    router = "CREATE STREAM o WITH (TOPIC_COLUMN='t') AS SELECT k, n, 'to-' + k AS t FROM s;"
+    output = fails(statements=[SOURCE, router], inputs=[BAD], outputs=None, emptyTopics=[topic])
+    assert f'did you mean "{meant}"?' in output
+
+
+def test_notes_and_members_that_are_switched_off_are_ignored(passes):
+    passes(comments=["x"], note="x", issue=1, _outputs=[], inputs=[ONE | {"N4": 1, "comment": "x"}])
 
 
 def test_the_three_files_of_ksql_test_runner(run):
