@@ -99,7 +99,8 @@ std::string suggest(std::string_view word, std::span<const std::string> candidat
   for (const std::string& candidate : candidates) {
     if (candidate.size() > typed.size() + best_distance) continue;
     const std::size_t distance = edit_distance(typed, to_upper(candidate));
-    if (distance < best_distance) {
+    const bool keeps_something = distance < std::max(typed.size(), candidate.size());
+    if (keeps_something && distance < best_distance) {
       best = &candidate;
       best_distance = distance;
     }

@@ -42,6 +42,12 @@ bool read_path(const char*& at, const char* end, std::vector<std::int32_t>& path
   return true;
 }
 
+bool looks_like_json(std::string_view bytes) {
+  if (bytes.starts_with(utf8::byte_order_mark)) bytes.remove_prefix(utf8::byte_order_mark.size());
+  const std::string_view text = trim(bytes);
+  return (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
+}
+
 std::string likely_cause(std::string_view bytes, Format format) {
   if (looks_like_json(bytes)) return "it looks like JSON, which the JSON format reads";
   if (format == Format::json_sr) return "for JSON without a frame, the format is JSON";
@@ -55,10 +61,10 @@ Verdict Frame::read(const Payload& payload, Format format) {
   const std::string_view source = header.value_or(payload.bytes());
   const std::string_view place = header ? "the schema id header" : "the data";
   if (!source.empty() && source.front() != id_mark && source.front() != guid_mark) {
-    return Fault{.message = fmt::format(
-                     "{} starts with byte 0x{:02X}, and {} with a Schema Registry frame, byte 0 or 1{}",
-                     place, static_cast<unsigned char>(source.front()), name_of(format),
-                     header ? "" : "; " + likely_cause(source, format))};
+    return Fault{.message = fmt::format("{} needs a Schema Registry frame, whose first byte is 0 or 1, but "
+                                        "{} starts with byte 0x{:02X}{}",
+                                        name_of(format), place, static_cast<unsigned char>(source.front()),
+                                        header ? "" : "; " + likely_cause(source, format))};
   }
   const bool has_guid = source.starts_with(guid_mark);
   const std::size_t size = has_guid ? guid_frame_bytes : id_frame_bytes;
@@ -93,17 +99,6 @@ std::string write_frame(std::int32_t id, std::span<const std::int32_t> path) {
     for (const std::int32_t index : path) varint::append(frame, varint::to_zigzag(index));
   }
   return std::string(frame.view());
-}
-
-bool looks_like_json(std::string_view bytes) {
-  if (bytes.starts_with(utf8::byte_order_mark)) bytes.remove_prefix(utf8::byte_order_mark.size());
-  const std::string_view text = trim(bytes);
-  return (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
-}
-
-// Ids are small, so their first byte is 0 as well.
-bool looks_framed(std::string_view bytes) {
-  return bytes.size() >= id_frame_bytes && bytes[0] == id_mark && bytes[1] == 0;
 }
 
 }  // namespace weir::formats

@@ -11,7 +11,6 @@
 #include "formats/delimited/delimited.hpp"
 #include "formats/json/json_codec.hpp"
 #include "formats/kafka/kafka_codec.hpp"
-#include "formats/serde/frame.hpp"
 #include "formats/serde/framed.hpp"
 
 namespace weir::formats {
@@ -68,27 +67,19 @@ std::optional<std::string> find_unsupported_in_schema(const Layout& layout, Dire
   return std::nullopt;
 }
 
-/// For binary data without a frame: says what bytes that cannot be read may be instead.
-class HintingDecoder final : public Decoder {
+/// Protobuf's decoder sees a frame, but not whether one was taken off already, so it names no other format.
+class BareProtobufDecoder final : public Decoder {
  public:
-  HintingDecoder(Format format, std::unique_ptr<Decoder> decoder)
-      : format_(format), decoder_(std::move(decoder)) {}
+  explicit BareProtobufDecoder(std::unique_ptr<Decoder> decoder) : decoder_(std::move(decoder)) {}
 
   Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) override {
     Verdict fault = decoder_->decode(payload, columns, arena);
-    if (fault && fault->stage == FaultStage::decode) fault->message += likely_cause(payload.bytes());
+    if (fault && fault->stage == FaultStage::decode && payload.bytes().starts_with('\0'))
+      fault->message += ", which the PROTOBUF format reads";
     return fault;
   }
 
  private:
-  [[nodiscard]] std::string likely_cause(std::string_view bytes) const {
-    if (looks_like_json(bytes)) return "; it looks like JSON, which the JSON format reads";
-    if (format_ == Format::thrift || !looks_framed(bytes)) return "";
-    return fmt::format("; it looks like a Schema Registry frame, which the {} format reads",
-                       name_of(format_ == Format::avro_nosr ? Format::avro : Format::protobuf));
-  }
-
-  Format format_;
   std::unique_ptr<Decoder> decoder_;
 };
 
@@ -122,9 +113,9 @@ std::unique_ptr<Decoder> make_decoder(const Layout& layout, const DecoderOptions
     case Format::json: return make_json_decoder(layout, options);
     case Format::kafka: return make_kafka_decoder(layout.columns.front().type);
     case Format::delimited: return delimited::make_decoder(layout, options);
-    default:
-      return std::make_unique<HintingDecoder>(layout.format,
-                                              schema_of(layout)->make_decoder(layout, options));
+    case Format::protobuf_nosr:
+      return std::make_unique<BareProtobufDecoder>(schema_of(layout)->make_decoder(layout, options));
+    default: return schema_of(layout)->make_decoder(layout, options);
   }
 }
 

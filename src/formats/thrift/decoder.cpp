@@ -235,6 +235,12 @@ class Machine : public Input {
   }
 };
 
+/// Byte 0 and an id, which is small. In Thrift, that byte would end the struct.
+bool looks_framed(std::string_view bytes) {
+  constexpr std::size_t frame_bytes = 5;
+  return bytes.size() >= frame_bytes && bytes[0] == 0 && bytes[1] == 0;
+}
+
 class ThriftDecoder final : public Decoder {
  public:
   ThriftDecoder(DocumentPtr document, const Node& root, const Layout& layout, const DecoderOptions& options)
@@ -248,7 +254,13 @@ class ThriftDecoder final : public Decoder {
     machine_.begin(payload.bytes(), arena);
     if (machine_.read_fields(program_, columns) && machine_.finish()) return std::nullopt;
     Fault fault = machine_.take_fault();
-    if (fault.stage == FaultStage::decode) fault.message += hint(payload, arena);
+    if (looks_framed(payload.bytes())) {
+      fault.message +=
+          "; the bytes look like a Schema Registry frame, which AVRO, PROTOBUF and JSON_SR have "
+          "and THRIFT has not";
+    } else if (fault.stage == FaultStage::decode) {
+      fault.message += hint(payload, arena);
+    }
     return fault;
   }
 

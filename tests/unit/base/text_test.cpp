@@ -27,6 +27,9 @@ TEST(Text, SuggestsOnlyNearWords) {
   EXPECT_EQ(suggest("amuont", names), R"(did you mean "AMOUNT"?)");
   EXPECT_EQ(suggest("curency", names), R"(did you mean "CURRENCY"?)");
   EXPECT_EQ(suggest("customer", names), "");
+  const std::vector<std::string> letters = {"A"};
+  for (const char* word : {"J", "", "JK"}) EXPECT_EQ(suggest(word, letters), "");
+  for (const char* word : {"a", "AA"}) EXPECT_EQ(suggest(word, letters), R"(did you mean "A"?)");
 }
 
 TEST(Text, Quantities) {

@@ -150,13 +150,27 @@ TEST_F(Serde, FindsTheWriterOfARecord) {
   EXPECT_EQ(fmt::format("{} {} {}", writer.id, writer.schema->full_name(), writer.body), "6 shop.Refund {}");
 }
 
+TEST_F(Serde, SaysOnceThatBytesLookLikeJson) {
+  for (const Format format : {Format::avro_nosr, Format::protobuf_nosr, Format::thrift}) {
+    Layout layout{.format = format, .columns = numbers.columns};
+    if (format == Format::thrift)
+      layout.schema = parse_schema({.language = Language::thrift, .text = "struct S { 1: i32 n }"});
+    const std::string message = read(layout, R"({"n":2})");
+    EXPECT_HAS(message, "like JSON");
+    EXPECT_EQ(message.find("like JSON"), message.rfind("like JSON")) << message;
+  }
+}
+
 TEST_F(Serde, FramesAvro) {
   const Layout framed{.format = Format::avro, .columns = numbers.columns};
   EXPECT_EQ(write(framed, R"({"n":3})"), frame(1) + "\2\6");
   EXPECT_EQ(read(framed, frame(1) + "\2\6"), R"({"N":3})");
   EXPECT_HAS(read(framed, R"({"n":2})"), "looks like JSON");
   EXPECT_HAS(read({.format = Format::avro_nosr, .columns = numbers.columns}, frame(1) + "\2\6"),
-             "it looks like a Schema Registry frame, which the AVRO format reads");
+             "if the bytes start with the id of a schema, their format is AVRO");
+  EXPECT_HAS(read(framed, "{}"),
+             "AVRO needs a Schema Registry frame, whose first byte is 0 or 1, but the data "
+             "starts with byte 0x7B");
 
   const Layout nullable{.format = Format::avro,
                         .columns = {column("TIER", TypeKind::string)},

@@ -89,6 +89,8 @@ TEST(ThriftDecoder, HintsAtWhatTheBytesAre) {
     EXPECT_TRUE(mentions(read(parsed, compact(inferred(parsed)), each.binary_hex),
                          "look like THRIFT_PROTOCOL='BINARY'"));
     EXPECT_TRUE(mentions(read(parsed, inferred(parsed), to_hex(each.json)), "look like JSON"));
+    for (const Layout& layout : {inferred(parsed), compact(inferred(parsed))})
+      EXPECT_TRUE(mentions(read(parsed, layout, "00 00000007 0206"), "a Schema Registry frame"));
     EXPECT_TRUE(mentions(read(parsed, inferred(parsed), "80010001 00000001 66 00000000 00"),
                          "message of a Thrift service"));
   }
