@@ -76,7 +76,7 @@ def test_a_header_shows_csv_on_a_pipe_and_rows_do_not_wait(folder):
 @pytest.mark.parametrize(
     ("text", "status", "message"),
     [
-        ("id,nmae,price\n1,a,2\n", 0, 'the header lacks "NAME"'),
+        ("id,nmae,price\n1,a,2\n", 0, 'taken as a header, but lacks "NAME"'),
         ("id,name,price,name\n1,a,2,b\n", 0, '"name" more than once'),
         ("nr,navn,pris\n1,a,2\n", 0, "names none of the columns"),
         ("id\tname\tprice\n1\ta\t2,5\n", 0, "no thousands marks"),
@@ -106,6 +106,21 @@ def test_a_bad_row_costs_only_itself(folder):
     expected = [(line, cause) for line, cause in enumerate(lines.values(), 1) if cause]
     for letter, (line, cause) in zip(folder.rows(DEAD), expected, strict=True):
         assert letter["line"] == line and cause in letter["error"]
+
+
+@pytest.mark.parametrize(
+    ("first", "taken", "rows"),
+    [
+        ("Bob,name", "as data", [{"NAME": "Bob", "CITY": "name"}, {"NAME": "Al", "CITY": "Paris"}]),
+        ("name,town", "as a header", [{"NAME": "Al", "CITY": None}]),
+    ],
+)
+def test_a_doubtful_first_row_says_how_it_is_taken(folder, first, taken, rows):
+    folder.write("in.csv", f"{first}\nAl,Paris")
+    people = "CREATE STREAM t (name STRING, city STRING) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='DELIMITED');"
+    out, err = folder.script(people + "SELECT * FROM t;", "--input", "t=in.csv")
+    assert [json.loads(line) for line in out.splitlines()] == rows
+    assert "its first row" in err and f"is taken {taken}" in err
 
 
 def test_dead_letters_replay_with_their_header(folder):

@@ -17,11 +17,15 @@
 #include "formats/delimited/fields.hpp"
 #include "formats/delimited/local_number.hpp"
 #include "types/number_text.hpp"
+#include "types/temporal.hpp"
 
 namespace weir::formats::delimited {
 namespace {
 
 using Positions = std::vector<std::optional<std::size_t>>;
+
+/// The years 1 to 9999, in days since 1970.
+constexpr IntegerRange calendar_days = {.min = -719'162, .max = 2'932'896};
 
 Positions in_order(std::size_t count) {
   Positions positions(count);
@@ -122,7 +126,11 @@ class DelimitedDecoder final : public Decoder {
       return true;
     }
     if (is_row_ && cell.is_numeric && !check_marks(cell.type, trim_cell(text))) return false;
-    if (has_header_ && cell.type.is(TypeKind::date) && !check_day_count(trim_cell(text))) return false;
+    if (is_row_ && (cell.type.is(TypeKind::date) || cell.type.is(TypeKind::timestamp))) {
+      const std::string_view digits = trim_cell(text);
+      if (const std::optional<std::int64_t> count = parse_integer(digits))
+        return cell.type.is(TypeKind::date) ? read_days(digits, *count, out) : read_millis(*count, out);
+    }
     out = parse_scalar(text, cell.type, arena);
     if (!out.is_null()) [[likely]]
       return true;
@@ -159,14 +167,35 @@ class DelimitedDecoder final : public Decoder {
                                    decimal_mark_ == '.' ? "a point" : "a comma"));
   }
 
-  /// A spreadsheet counts days from 1900, so its 2000 to 2099 would read as 2070 to 2169.
-  bool check_day_count(std::string_view text) {
+  /// People write other numbers for a date than the days since 1970.
+  bool read_days(std::string_view text, std::int64_t days, Value& out) {
+    // A spreadsheet counts days from 1900, so its 2000 to 2099 would read as 2070 to 2169.
     constexpr IntegerRange serial_dates = {.min = 36'526, .max = 73'050};
-    const std::optional<std::int64_t> days = parse_integer(text);
-    if (!days || !serial_dates.holds(*days)) return true;
-    return trail_.fail(
-        FaultStage::type,
-        fmt::format("{} looks like a spreadsheet's serial date; write it as 2026-01-31", *days));
+    const auto refuse = [&](std::string_view why) {
+      return trail_.fail(FaultStage::type,
+                         fmt::format("{} {}; write it as 2026-01-31", printable(text, 30), why));
+    };
+    if (has_header_ && serial_dates.holds(days)) return refuse("looks like a spreadsheet's serial date");
+    // No count of days has eight digits, and a date that ends with its year has no such month as 19 or 20.
+    if (text.size() == 8 && std::ranges::all_of(text, is_digit)) {
+      plain_ = text;
+      plain_.insert(6, 1, '-').insert(4, 1, '-');
+      const std::optional<std::int64_t> date = temporal::parse_date(plain_);
+      if (!date || text.starts_with('0')) return refuse("is neither a date as yyyymmdd nor a count of days");
+      days = *date;
+    }
+    if (!calendar_days.holds(days)) return refuse("as days since 1970 is outside the years 1 to 9999");
+    out = Value::of_integer(days);
+    return true;
+  }
+
+  bool read_millis(std::int64_t millis, Value& out) {
+    out = Value::of_integer(millis);
+    return calendar_days.holds(temporal::day_of(millis)) ||
+           trail_.fail(FaultStage::type,
+                       fmt::format("{} as milliseconds since 1970 is outside the years 1 to "
+                                   "9999; write it as 2026-01-31T18:30:00",
+                                   millis));
   }
 
   [[nodiscard]] bool row_has_other_decimal_mark() const {

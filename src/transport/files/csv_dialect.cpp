@@ -98,6 +98,9 @@ class Trial {
       dialect_.header = header->cells;
       dialect_.shape.header_line = header->line;
       width = header->count;
+    } else if (has_misplaced_name(rows_.front())) {
+      dialect_.suspected_header = rows_.front().cells;
+      width = columns_.size();
     } else {
       width =
           std::ranges::max_element(widths_, {}, &std::pair<const std::size_t, std::size_t>::second)->first;
@@ -146,7 +149,9 @@ class Trial {
     for (const Cells& row : rows_) {
       const std::size_t matched = columns_.size() - missing_from(row.cells, columns_).size();
       // One name alone may be a value that happens to be spelled like a column.
-      if (matched > 1 || (matched == 1 && &row == &first && (columns_.size() == 1 || has_only_words(row)))) {
+      const bool one_is_enough =
+          &row == &first && (columns_.size() == 1 || has_only_words(row)) && !has_misplaced_name(row);
+      if (matched > 1 || (matched == 1 && one_is_enough)) {
         dialect_.matched = matched;
         return &row;
       }
@@ -172,6 +177,15 @@ class Trial {
     // Above rows of words, a short row of the full width may as well be a header with nameless columns.
     if (has_only_words(*row) && (most > 2 || rows_.front().count != usual_width)) return &*row;
     return has_only_words(rows_.front()) || heads_values(rows_) ? &rows_.front() : nullptr;
+  }
+
+  /// Whether a row of words fits the columns as data, and names some, but none in that column's own place.
+  [[nodiscard]] bool has_misplaced_name(const Cells& row) const {
+    if (row.count != columns_.size() || !has_only_words(row)) return false;
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      if (equals_ignoring_case(row.cells[i], trim_cell(columns_[i]))) return false;
+    }
+    return missing_from(row.cells, columns_).size() < columns_.size();
   }
 
   static bool has_only_words(const Cells& row) { return std::ranges::none_of(row.cells, looks_like_value); }
@@ -242,19 +256,23 @@ void check_header(const CsvDialect& dialect, Names columns, const std::string& f
     warn_of_repeats(dialect.header, columns, file);
     const std::vector<std::string> missing = missing_from(dialect.header, columns);
     if (missing.empty()) return;
-    return log::warn(fmt::format("{}: the header lacks {}, which will be NULL; it has {}", file,
-                                 list_of(missing), list_of(dialect.header)));
+    const std::string row =
+        dialect.shape.header_line == 1 ? "its first row" : fmt::format("line {}", dialect.shape.header_line);
+    return log::warn(fmt::format("{}: {} is taken as a header, but lacks {}, which will be NULL; it has {}",
+                                 file, row, list_of(missing), list_of(dialect.header)));
   }
   if (dialect.suspected_header.empty()) return;
-  const std::string finding = fmt::format("its first row ({}) names none of the columns ({})",
-                                          list_of(dialect.suspected_header), list_of(columns));
+  const bool names_one = missing_from(dialect.suspected_header, columns).size() < columns.size();
+  const std::string finding = fmt::format("its first row ({}) names {} of the columns ({}){}",
+                                          list_of(dialect.suspected_header), names_one ? "only one" : "none",
+                                          list_of(columns), names_one ? ", and in another's place" : "");
   if (dialect.shape.fields != columns.size()) {
     throw RunError(fmt::format("cannot read {}: {}", file, finding),
                    fmt::format("give it a header with the columns' names; without one, each row needs {}",
                                count_of(columns.size(), "field")));
   }
   log::warn(
-      fmt::format("{}: {}, so it is read as data, with the fields in the columns' order", file, finding));
+      fmt::format("{}: {}, so it is taken as data, with the fields in the columns' order", file, finding));
 }
 
 }  // namespace weir::files

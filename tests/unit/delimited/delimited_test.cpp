@@ -152,6 +152,23 @@ TEST(CsvRow, RefusesASpreadsheetsSerialDate) {
   EXPECT_TRUE(copied(layout, "46053", &form).contains("serial date"));
 }
 
+TEST(CsvRow, ReadsANumberAsADateOfTheYears1To9999OrNotAtAll) {
+  const Layout date = layout_of({Type(TypeKind::date)});
+  const Layout timestamp = layout_of({Type(TypeKind::timestamp)});
+  for (const RowForm& form : {RowForm{.header = {"a"}}, RowForm{}}) {
+    EXPECT_EQ(copied(date, "20260101", &form), "20454");
+    EXPECT_EQ(copied(date, "2932896", &form), "2932896");
+    EXPECT_EQ(copied(date, "-719162", &form), R"("-719162")");
+    for (const char* days : {"2932897", "-719163", "1767225600", "1767225600000"})
+      EXPECT_TRUE(copied(date, days, &form).contains("outside the years 1 to 9999")) << days;
+    for (const char* digits : {"20260230", "20261301", "31012026", "01022026", "00000000"})
+      EXPECT_TRUE(copied(date, digits, &form).contains("neither a date as yyyymmdd")) << digits;
+    EXPECT_EQ(copied(timestamp, "1767225600000", &form), "1767225600000");
+    EXPECT_TRUE(copied(timestamp, "1767225600000000", &form).contains("outside the years 1 to 9999"));
+  }
+  EXPECT_EQ(copied(date, "20260101"), "20260101");  // a Kafka record is read as ksqlDB reads it
+}
+
 TEST(CsvRow, ReadsLocalNumbersRightOrNotAtAll) {
   const std::string doubt = "type: /B: cannot tell whether";
   const std::string wrong = "type: /B: expected";
