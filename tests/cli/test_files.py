@@ -401,6 +401,34 @@ def test_a_replay_accounts_for_every_line(folder):
     assert err.count('of topic "order"') == 1 and "skipped 3 records" in err
 
 
+def test_a_record_that_two_queries_rejected_replays_once(folder):
+    script = "CREATE STREAM s (n INT) WITH (KAFKA_TOPIC='s', VALUE_FORMAT='JSON');" + "".join(
+        f"CREATE STREAM {name} WITH (ON_ERROR='DEAD_LETTER') AS SELECT 6 / n AS n FROM s;" for name in "AB"
+    )
+    folder.write("in", '{"n":0}\n{"n":0}\n')
+    folder.script(script, "--input", "s=in", "--output-dir", "first")
+    assert len(folder.rows("first/app-dead-letters.jsonl")) == 4
+    _, err = folder.script(script.replace("/", "+"), "--replay", "first/app-dead-letters.jsonl")
+    assert folder.rows("out/A.jsonl") == folder.rows("out/B.jsonl") == [{"N": 6}] * 2
+    assert "skipped 2 records (first on line 2) that an earlier dead letter had already fed" in err
+
+
+def test_only_close_letters_for_the_same_record_are_fed_as_one(folder):
+    def fed(*records):
+        folder.write("in", record_file(*records))
+        folder.script(COPY, "--replay", "in")
+        return len(folder.rows("out/copy.jsonl"))
+
+    unplaced = {"topic": "orders", "payload": '{"id":1}', "stage": "type"}
+    letter = unplaced | {"offset": 0}
+    record = {"topic": "orders", "payload": '{"id":1}', "offset": 0}
+    changes = [{"partition": 1}, {"payload": '{"id":2}'}, {"key": "k"}, {"file": "a"}, {"file": "b"}]
+    assert fed(letter, *(letter | change for change in changes), letter) == 6
+    assert fed(record, record, unplaced, unplaced) == 4
+    others = [letter | {"offset": n} for n in range(1, 10_001)]
+    assert fed(letter, *others[:-1], letter, others[-1], letter) == 10_002
+
+
 def test_dead_letters_replay(folder):
     folder.write("in", LINES)
     folder.script(COPY, "--input", "orders=in", "--capture", "capture", "--output-dir", "first")

@@ -36,7 +36,8 @@ class Fields {
     if (const auto key = either("key", "key_base64")) line.record.key = bytes(*key);
     if (const auto payload = either("payload", "payload_base64")) line.record.value = bytes(*payload);
     if (const auto list = either("headers", "headers_base64")) line.record.headers = headers(*list);
-    recognise_row(line.record);
+    line.is_dead_letter = find("stage").has_value();
+    if (line.is_dead_letter) recognise_row(line.record);
     if (!problem_.empty()) return std::unexpected(std::move(problem_));
     return line;
   }
@@ -45,7 +46,7 @@ class Fields {
   /// The dead letter of a row holds the row's text, which need not be what Kafka would carry.
   void recognise_row(Record& record) {
     const std::optional<json::Value> file = find("file");
-    if (!file || !file->is(Kind::string) || !record.value || !find("stage")) return;
+    if (!file || !file->is(Kind::string) || !record.value) return;
     const std::optional<json::Value> line = find("line");
     record.is_row = true;
     record.file = arena_.copy(file->text());

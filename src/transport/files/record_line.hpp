@@ -18,6 +18,7 @@ struct RecordLine {
   Record record;  ///< Without its offset.
   std::optional<std::int64_t> offset;
   bool replayable = true;
+  bool is_dead_letter = false;
 };
 
 /// The result's bytes lie in `arena`, and its form in `forms`. The error says what is wrong with the line.

@@ -1,7 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <functional>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -27,6 +31,36 @@ struct Skipped {
   void add(std::int64_t line) {
     if (count++ == 0) first_line = line;
   }
+};
+
+/// The records that the latest dead letters hold. Each query that rejects a record writes a letter, and
+/// each would get the record once for every one of them.
+class RecentLetters {
+ public:
+  /// False if the record is among them already.
+  bool add(TopicId topic, const Record& record) {
+    // The bytes count too, since the letters of two runs may name one place for different records.
+    // A row's key does not: each stream makes its own from the row.
+    const std::hash<Bytes> hash;
+    const auto [place, is_new] =
+        records_.emplace(topic, record.partition, record.offset, record.line, hash(record.file),
+                         hash(record.is_row ? Bytes() : record.key), hash(record.value));
+    if (!is_new) return false;
+    by_age_.push_back(place);
+    if (by_age_.size() > max_records) {
+      records_.erase(by_age_.front());
+      by_age_.pop_front();
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t max_records = 10'000;
+  using Identity =
+      std::tuple<TopicId, std::int32_t, std::int64_t, std::int64_t, std::size_t, std::size_t, std::size_t>;
+
+  std::set<Identity> records_;
+  std::deque<std::set<Identity>::const_iterator> by_age_;
 };
 
 class RecordSource final : public Source {
@@ -70,6 +104,8 @@ class RecordSource final : public Source {
     }
     std::int64_t& next_offset = next_offsets_[{*topic, line.record.partition}];
     line.record.offset = line.offset.value_or(next_offset);
+    if (line.is_dead_letter && line.offset && !recent_letters_.add(*topic, line.record))
+      return repeated_letters_.add(number);
     next_offset = std::min(line.record.offset, INT64_MAX - 1) + 1;
     if (line.record.value && line.record.value->size() > limits::record_bytes) {
       const Row row{.flaw = Flaw::too_large, .skipped_bytes = line.record.value->size()};
@@ -122,6 +158,7 @@ class RecordSource final : public Source {
                             count_of(skipped.count, "record"), skipped.first_line, what));
     };
     report(unreplayable_, R"(marked "replayable": false)");
+    report(repeated_letters_, "that an earlier dead letter had already fed");
     for (const auto& [name, skipped] : skipped_topics_) {
       report(skipped, fmt::format("of topic {}, {}", quote(name), why_skipped(name)));
     }
@@ -135,6 +172,8 @@ class RecordSource final : public Source {
   RowReader reader_;
   json::Parser parser_;
   std::map<std::pair<TopicId, std::int32_t>, std::int64_t> next_offsets_;
+  RecentLetters recent_letters_;
+  Skipped repeated_letters_;
   Skipped unreplayable_;
   std::map<std::string, Skipped, std::less<>> skipped_topics_;
   Skipped further_topics_;
