@@ -7,11 +7,15 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/execute.hpp"
 #include "cli/scripts.hpp"
 #include "cli/setting.hpp"
+#include "formats/registry/registry.hpp"
+#include "transport/files/value_schema.hpp"
 
 namespace weir::cli {
 namespace {
@@ -27,6 +31,23 @@ std::vector<files::TopicFile> topic_files(const std::vector<std::string>& pairs,
     result.push_back({.topic = pair.substr(0, equals), .path = pair.substr(equals + 1)});
   }
   return result;
+}
+
+/// Gives the registry in this process what a real one would know of the topics that Avro files stand for.
+/// Returns why any file could not be looked into.
+std::vector<std::string> register_schemas(const std::vector<files::TopicFile>& inputs,
+                                          formats::registry::Registry* registry) {
+  std::vector<std::string> problems;
+  if (dynamic_cast<formats::registry::MemoryRegistry*>(registry) == nullptr) return problems;
+  for (const files::TopicFile& input : inputs) {
+    try {
+      if (const std::optional<std::string> schema = files::avro_value_schema(input.path))
+        registry->id_for(input.topic + "-value", {.language = formats::Language::avro, .text = *schema});
+    } catch (const RunError& error) {
+      problems.emplace_back(error.what());
+    }
+  }
+  return problems;
 }
 
 class RunCommand final : public Command {
@@ -53,9 +74,14 @@ class RunCommand final : public Command {
   Status perform() override {
     files_.inputs = topic_files(inputs_, "--input");
     files_.outputs = topic_files(outputs_, "--output");
-    const Setting setting = setting_.finish(std::move(files_));
+    const Setting setting = setting_.finish(files_);
+    const std::vector<std::string> problems = register_schemas(files_.inputs, setting.compile.registry.get());
     const std::optional<runtime::Pipeline> pipeline = compile(load_script(script_), setting.compile);
-    if (!pipeline) return Status::misused;
+    if (!pipeline) {
+      // They may be why a schema is missing. A script that compiles meets them again when it runs.
+      for (const std::string& problem : problems) log::warn(problem);
+      return Status::misused;
+    }
     if (pipeline->topology().steps.empty()) {
       throw UsageError("the script has nothing to run",
                        "add a CREATE STREAM ... AS SELECT, a SELECT or a PRINT");

@@ -121,3 +121,37 @@ def test_dead_letters_replay_with_their_schema(folder):
     assert [(letter["stage"], letter["line"]) for letter in folder.rows(DEAD)] == [("type", 3)]
     folder.script(script(id_type="BIGINT"), "--replay", DEAD, "--output-dir", "again")
     assert folder.rows("again/u.jsonl") == [large]
+
+
+INFERRED = "CREATE STREAM z {} WITH (KAFKA_TOPIC='Z', VALUE_FORMAT='AVRO'); SELECT * FROM z;"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_stream_without_columns_takes_them_from_the_container(folder, pack):
+    folder.write("in", pack(container(ROWS[1:2])))
+    out, _ = folder.script(INFERRED.format(""), "--input", "Z=in")
+    assert json.loads(out) == {"NOTES": {"a": "b"}} | ROWS[1]
+
+
+@pytest.mark.parametrize("columns", ["", "(id INT KEY)"])
+def test_the_deletion_mark_of_a_keyed_file_is_not_a_column(folder, columns):
+    folder.write("in.jsonl", lines([ROWS[1], {"ID": 2, "__deleted": True}]))
+    folder.script(script("JSON", "AVRO"), "--input", "t=in.jsonl")
+    out, _ = folder.script(INFERRED.format(columns), "--input", "Z=out/u.avro")
+    rows = [json.loads(line) for line in out.splitlines()]
+    assert rows[0] == ROWS[1] and not any("__DELETED" in row for row in rows)
+
+
+def test_a_named_registry_gets_no_schema_from_a_file(folder):
+    folder.write("in.avro", container(ROWS[:1]))
+    (folder.path / "schemas").mkdir()
+    _, err = folder.script(
+        INFERRED.format(""), "--input", "Z=in.avro", "--schema-registry", "schemas", status=2
+    )
+    assert 'no subject "Z-value"' in err and not any((folder.path / "schemas").iterdir())
+
+
+def test_a_file_that_should_have_given_the_columns_says_why_it_did_not(folder):
+    folder.write("in.avro", container(ROWS[:1])[:40])
+    _, err = folder.script(INFERRED.format(""), "--input", "Z=in.avro", status=2)
+    assert "cut short in its Avro header" in err
