@@ -42,12 +42,6 @@ bool read_path(const char*& at, const char* end, std::vector<std::int32_t>& path
   return true;
 }
 
-bool looks_like_json(std::string_view bytes) {
-  if (bytes.starts_with(utf8::byte_order_mark)) bytes.remove_prefix(utf8::byte_order_mark.size());
-  const std::string_view text = trim(bytes);
-  return (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
-}
-
 std::string likely_cause(std::string_view bytes, Format format) {
   if (looks_like_json(bytes)) return "it looks like JSON, which the JSON format reads";
   if (format == Format::json_sr) return "for JSON without a frame, the format is JSON";
@@ -99,6 +93,17 @@ std::string write_frame(std::int32_t id, std::span<const std::int32_t> path) {
     for (const std::int32_t index : path) varint::append(frame, varint::to_zigzag(index));
   }
   return std::string(frame.view());
+}
+
+bool looks_like_json(std::string_view bytes) {
+  if (bytes.starts_with(utf8::byte_order_mark)) bytes.remove_prefix(utf8::byte_order_mark.size());
+  const std::string_view text = trim(bytes);
+  return (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
+}
+
+// Ids are small, so their first byte is 0 as well.
+bool looks_framed(std::string_view bytes) {
+  return bytes.size() >= id_frame_bytes && bytes[0] == id_mark && bytes[1] == 0;
 }
 
 }  // namespace weir::formats

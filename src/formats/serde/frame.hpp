@@ -30,4 +30,7 @@ struct Frame {
 /// `path` is empty unless the schema is Protobuf.
 std::string write_frame(std::int32_t id, std::span<const std::int32_t> path);
 
+bool looks_like_json(std::string_view bytes);
+bool looks_framed(std::string_view bytes);
+
 }  // namespace weir::formats
