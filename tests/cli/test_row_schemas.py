@@ -92,6 +92,11 @@ def test_a_deletion_never_becomes_a_live_csv_row(run):
     assert (path.read_text().splitlines(), letters) == (["K,N"], [("encode", 1)])
 
 
+def test_a_lone_null_is_not_a_blank_csv_line(run):
+    path, _ = run(copy("(n INT)"), [{"n": None}], "z.csv")
+    assert path.read_text().splitlines() == ["N", '""']
+
+
 def test_a_declared_deleted_column_is_data(run):
     path, _ = run(copy("(k STRING KEY, n INT, __deleted BOOLEAN)"), [{"k": "a", "n": 2, "__deleted": True}])
     assert lines(path) == [{"K": "a", "N": 2, "__DELETED": True}]

@@ -94,6 +94,11 @@ class DelimitedDecoder final : public Decoder {
 
   Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) override {
     const std::string_view bytes = payload.bytes();
+    // That is how a lone NULL is written, here and by ksqlDB.
+    if (bytes.empty() && field_count_ == 1) {
+      std::ranges::fill(columns, Value());
+      return std::nullopt;
+    }
     if (Verdict fault = splitter_.split(bytes, arena)) return with_likely_cause(std::move(*fault), bytes);
     if (splitter_.count() != field_count_) return with_likely_cause(wrong_count(), bytes);
 

@@ -35,8 +35,6 @@ class DelimitedEncoder final : public Encoder {
                                             describe_bytes(limits::record_bytes))};
       }
     }
-    // A lone NULL, which as an empty record would have no field to read.
-    if (kinds_.size() == 1 && columns.front().is_null()) row_ += R"("")";
     out = row_.view();
     return std::nullopt;
   }

@@ -98,8 +98,9 @@ TEST(Delimited, ReadsAndWritesEveryType) {
 
 TEST(Delimited, WritesALoneNullSoThatItCanBeRead) {
   for (const Type& type : {text, whole}) {
-    EXPECT_EQ(written(layout_of({type}), std::vector<Value>(1)), R"("")");
-    EXPECT_EQ(copied(layout_of({type}), R"("")"), R"("")");
+    EXPECT_EQ(written(layout_of({type}), std::vector<Value>(1)), "");
+    EXPECT_EQ(copied(layout_of({type}), ""), "");
+    EXPECT_EQ(copied(layout_of({type}), R"("")"), "");
   }
 }
 
