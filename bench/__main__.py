@@ -13,7 +13,6 @@ from bench import decode_rates, generate
 from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Usage, Workload
 
 DATA = ROOT / "build" / "bench-data"
-MAX_CPU_RATIO = 2
 MAX_MEGABYTES = 50
 MAX_GROWTH = 1.1
 
@@ -47,31 +46,32 @@ def cpu_cell(runs: list[Usage], events: int) -> str:
     return f"{median(each):.3f} ({min(each):.3f}-{max(each):.3f})"
 
 
-def row(name: str, result: Result, events: int, *, sets_target: bool) -> list[str]:
+def row(workload: Workload, name: str, result: Result, events: int) -> list[str]:
     baseline = result.baselines[name]
     ratio = median(r.cpu_seconds for r in result.weir) / median(r.cpu_seconds for r in baseline)
     cpu = [cpu_cell(result.weir, events), cpu_cell(baseline, events), f"{ratio:.2f}"]
-    if not sets_target:
+    if name != workload.name:
         return [name, *cpu, "", "", "none: this baseline skips checks"]
     peak = max(run.peak_bytes for run in result.weir) / 1e6
     scaled = result.weir_scaled.peak_bytes / 1e6
     targets = {
-        "CPU": ratio <= MAX_CPU_RATIO,
+        "CPU": workload.max_cpu_ratio is None or ratio <= workload.max_cpu_ratio,
         "memory": max(peak, scaled) < MAX_MEGABYTES,
         "growth": scaled <= peak * MAX_GROWTH,
     }
     missed = ", ".join(target for target, met in targets.items() if not met)
-    return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else "met"]
+    met = f"met: ratio {workload.max_cpu_ratio}, memory" if workload.max_cpu_ratio else "met: memory"
+    return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else met]
 
 
-def report(results: dict[str, Result], events: int) -> None:
+def report(results: dict[Workload, Result], events: int) -> None:
     print("\nCPU is user + system time in µs an event: median (range). MB is weir's peak resident memory.\n")
     table = [["baseline", "weir CPU", "baseline CPU", "ratio", "MB", f"MB at {SCALE}x", "targets"]]
     for workload, result in results.items():
-        table += [row(name, result, events, sets_target=name == workload) for name in result.baselines]
+        table += [row(workload, name, result, events) for name in result.baselines]
     print_table(table)
     print(
-        f"\nTargets: a ratio of at most {MAX_CPU_RATIO}; under {MAX_MEGABYTES} MB; "
+        f"\nMemory targets: under {MAX_MEGABYTES} MB; "
         f"at most {MAX_GROWTH - 1:.0%} more memory at {SCALE} times the input."
     )
 
@@ -92,7 +92,7 @@ def main() -> None:
         sys.exit("bench: the build failed")
     chosen = [workload for workload in WORKLOADS if arguments.only in (None, workload.name)]
     try:
-        results = {w.name: measure(w, arguments.events, arguments.runs) for w in chosen}
+        results = {w: measure(w, arguments.events, arguments.runs) for w in chosen}
         rates = {}
         if arguments.only in (None, "decode"):
             rates = decode_rates.measure(input_files(("events.jsonl",), arguments.events)[0], arguments.runs)

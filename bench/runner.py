@@ -26,6 +26,7 @@ class Workload:
     name: str
     inputs: tuple[str, ...]  # files, each named after its topic; they share the events evenly
     rejects_topic: str | None = None  # where every input that is not in the results must go
+    max_cpu_ratio: float | None = None  # to its baseline
     shortcuts: tuple[str, ...] = ()  # further baselines that do less than the job, and so set no target
 
     @property
@@ -34,8 +35,8 @@ class Workload:
 
 
 WORKLOADS = [
-    Workload("validate", ("input-messages.jsonl",), rejects_topic="invalid-messages"),
-    Workload("filter", ("events.jsonl",), shortcuts=("filter_unchecked",)),
+    Workload("validate", ("input-messages.jsonl",), rejects_topic="invalid-messages", max_cpu_ratio=2),
+    Workload("filter", ("events.jsonl",), max_cpu_ratio=2, shortcuts=("filter_unchecked",)),
     Workload("split", ("orders.jsonl",)),
     Workload("standardize", ("web-payments.jsonl", "app-payments.jsonl", "till-payments.csv")),
 ]

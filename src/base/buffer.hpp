@@ -15,19 +15,19 @@ class Buffer {
   void clear() { size_ = 0; }
 
   /// Where to write at most `count` bytes. Follow with end_at().
-  char* room(std::size_t count) {
+  [[gnu::always_inline]] char* room(std::size_t count) {
     if (count > bytes_.size() - size_) grow(count);
     return bytes_.data() + size_;
   }
   void end_at(const char* end) { size_ = static_cast<std::size_t>(end - bytes_.data()); }
 
-  Buffer& operator+=(char byte) {
+  [[gnu::always_inline]] Buffer& operator+=(char byte) {
     *room(1) = byte;
     ++size_;
     return *this;
   }
 
-  Buffer& operator+=(std::string_view text) {
+  [[gnu::always_inline]] Buffer& operator+=(std::string_view text) {
     if (text.empty()) return *this;
     std::memcpy(room(text.size()), text.data(), text.size());
     size_ += text.size();

@@ -47,7 +47,21 @@ void append_quoted(Out& out, std::string_view text) {
 }  // namespace
 
 void append_string(std::string& out, std::string_view text) { append_quoted(out, text); }
-void append_string(Buffer& out, std::string_view text) { append_quoted(out, text); }
+
+void append_string(Buffer& out, std::string_view text) {
+  // Most text needs no escape, so it is copied while it is looked at.
+  char* end = out.room(text.size() + 2);
+  *end++ = '"';
+  for (const char c : text) {
+    if (needs_escape(c)) [[unlikely]] {
+      append_quoted(out, text);
+      return;
+    }
+    *end++ = c;
+  }
+  *end++ = '"';
+  out.end_at(end);
+}
 
 void append_integer(std::string& out, std::int64_t number) {
   std::array<char, integer_characters> digits{};

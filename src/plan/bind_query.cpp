@@ -88,6 +88,7 @@ void add_sink_queries(std::string name, ToStream sink, Result result, const Prop
 std::string describe_columns(const std::vector<Field>& columns, std::size_t key_count) {
   constexpr std::size_t shown_characters = 400;
   std::vector<std::string> parts;
+  parts.reserve(columns.size());
   for (const Field& column : columns) {
     parts.push_back(fmt::format("{} {}{}", spell_name(column.name), column.type.to_string(),
                                 parts.size() < key_count ? " KEY" : ""));
@@ -151,7 +152,7 @@ std::string sources_of(const sql::Query& query, std::string_view separator) {
 /// Not by its position in the script, so that editing one statement renames only those that are like it.
 std::string name_insert(const sql::InsertSelect& statement, const Properties& properties, Catalog& catalog) {
   const std::optional<std::string> id = properties.text("QUERY_ID");
-  const std::string name =
+  std::string name =
       id ? to_upper(*id) : fmt::format("{}-from-{}", statement.target.text, sources_of(statement.query, "-"));
   if (trim(name).empty())
     throw ScriptError(properties.span("QUERY_ID"), "QUERY_ID is empty", "give the query a name");

@@ -68,7 +68,7 @@ class TopicSink final : public operators::Operator {
   }
 
   Verdict push(const Row& row, Context& context) override {
-    if (!sink_.defines_it) {
+    if (!sink_.defines_it && stream_.has_rules()) {
       // Its path would point into the result, and the dead letter holds the source's record.
       if (Verdict fault = enforce_rules(stream_, row, context.arena()))
         return Fault{.stage = fault->stage,

@@ -14,7 +14,9 @@ Verdict StreamReader::read(const Record& record, Incoming& incoming, Row& row) {
   }
   row = {.columns = columns_, .timestamp = record.timestamp, .origin = &record};
   if (Verdict fault = decoder_for(record).decode(record, incoming, columns_, row)) return fault;
-  if (Verdict fault = enforce_rules(stream_, row, incoming.arena)) return fault;
+  if (!stream_.not_null.empty() || !stream_.checks.empty()) {
+    if (Verdict fault = enforce_rules(stream_, row, incoming.arena)) return fault;
+  }
   return stream_.event_time ? stamp(*stream_.event_time, incoming.arena, row) : std::nullopt;
 }
 

@@ -39,7 +39,7 @@ class Reading : public FaultTrail {
   [[nodiscard]] Arena& arena() const { return *arena_; }
 
   /// NULLs for the parts of a nested value. Fails once the record has used up its share.
-  std::optional<std::span<Value>> room_for(std::size_t count) {
+  [[gnu::always_inline]] std::optional<std::span<Value>> room_for(std::size_t count) {
     if (!spend(count)) return std::nullopt;
     return arena_->array<Value>(count);
   }

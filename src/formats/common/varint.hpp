@@ -12,7 +12,7 @@ namespace weir::formats::varint {
 inline constexpr std::size_t max_bytes = 10;
 
 /// Moves `at` past the number. Empty if it is cut short or does not fit in 64 bits.
-inline std::optional<std::uint64_t> read(const char*& at, const char* end) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> read(const char*& at, const char* end) {
   if (at != end && static_cast<signed char>(*at) >= 0) [[likely]]
     return static_cast<std::uint64_t>(*at++);
   std::uint64_t number = 0;

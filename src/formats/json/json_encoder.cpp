@@ -67,14 +67,22 @@ class Writer {
     }
   }
 
-  bool write(Value value, Writing& writing) const {
+  [[gnu::always_inline]] bool write(Value value, Writing& writing) const {
     if (value.is_null()) {
       writing.out += "null";
       return true;
     }
     if (is_special_) [[unlikely]]
       return write_special(value, writing);
-    return write_plain(value, writing);
+    // Most values are text or whole numbers.
+    if (kind_ == TypeKind::string) {
+      json::append_string(writing.out, value.as_text());
+    } else if (kind_ == TypeKind::bigint || kind_ == TypeKind::integer) {
+      json::append_integer(writing.out, value.as_integer());
+    } else {
+      return write_plain(value, writing);
+    }
+    return true;
   }
 
  private:

@@ -25,7 +25,7 @@ namespace {
 using Shape = Reader::Shape;
 
 /// Most strings are short and ASCII, which takes less to see than the vector code takes to start.
-bool is_utf8(std::string_view text) {
+[[gnu::always_inline]] inline bool is_utf8(std::string_view text) {
   constexpr std::size_t short_bytes = 32;
   if (text.size() > short_bytes) return utf8::is_valid(text);
   std::uint64_t seen = 0;
@@ -180,9 +180,12 @@ class MessageDecoder final : public Decoder {
     return true;
   }
 
-  bool read(const Reader& reader, const Cell& cell, Value& out) {
-    if (reader.shape == Shape::scalar) [[likely]]
-      return read_scalar(reader, cell.latest, out);
+  [[gnu::always_inline]] bool read(const Reader& reader, const Cell& cell, Value& out) {
+    return reader.shape == Shape::scalar ? read_scalar(reader, cell.latest, out)
+                                         : read_nested(reader, cell, out);
+  }
+
+  bool read_nested(const Reader& reader, const Cell& cell, Value& out) {
     switch (reader.shape) {
       case Shape::record: return read_record(reader, cell, out);
       case Shape::well_known: return read_well_known(reader, cell, out);
@@ -330,7 +333,7 @@ class MessageDecoder final : public Decoder {
     return reading_.arena().copy(unknown_name_);
   }
 
-  bool convert(const Reader& reader, Value value, Value& out) {
+  [[gnu::always_inline]] bool convert(const Reader& reader, Value value, Value& out) {
     out = reader.coercion(value, reading_.arena());
     if (!out.is_null()) [[likely]]
       return true;

@@ -61,7 +61,7 @@ class WireReader {
 
   [[nodiscard]] bool at_end() const { return at_ == end_; }
 
-  bool read_tag(Tag& tag) {
+  [[gnu::always_inline]] bool read_tag(Tag& tag) {
     const std::uint64_t bits = varint::read(at_, end_).value_or(0);
     tag = {.number = static_cast<std::uint32_t>(bits >> 3U), .wire = static_cast<Wire>(bits & 7U)};
     if (tag.number == 0 || bits > UINT32_MAX || tag.wire > Wire::fixed32) [[unlikely]]
@@ -70,7 +70,7 @@ class WireReader {
   }
 
   /// Of a group, gives the bytes between its two tags.
-  bool read_value(Tag tag, Raw& raw) {
+  [[gnu::always_inline]] bool read_value(Tag tag, Raw& raw) {
     if (tag.wire == Wire::varint || tag.wire == Wire::delimited) {
       const std::optional<std::uint64_t> bits = varint::read(at_, end_);
       if (!bits) [[unlikely]]

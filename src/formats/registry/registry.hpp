@@ -42,7 +42,7 @@ class Registry {
   /// While a registry is down or refusing, a call says why and tries again until this gives false,
   /// and then throws RunError. Until one is set, a call gives up after a few seconds.
   using Patience = std::function<bool()>;
-  virtual void set_patience(Patience /*keeps_waiting*/) {}
+  virtual void set_patience(const Patience& /*keeps_waiting*/) {}
 };
 
 /// A registry in this process. It starts empty, and gives ids from 1.

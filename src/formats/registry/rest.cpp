@@ -58,9 +58,9 @@ class Rest final : public Linked<Registry>, Backend {
  public:
   explicit Rest(Access access) : access_(std::move(access)) {}
 
-  void set_patience(Patience keeps_waiting) override {
+  void set_patience(const Patience& keeps_waiting) override {
     const std::scoped_lock lock(mutex_);
-    patience_ = std::move(keeps_waiting);
+    patience_ = keeps_waiting;
   }
 
  private:
