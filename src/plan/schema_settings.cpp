@@ -159,6 +159,7 @@ class SchemaBinder {
         !wanted_name().empty())
       strategies = {topic_record, record, topic};
     std::vector<std::string> names;
+    names.reserve(strategies.size());
     for (const formats::SubjectStrategy strategy : strategies) {
       names.push_back(formats::subject_of({.is_key = layout_.is_key, .subject_strategy = strategy},
                                           stream_.topics.front().name, wanted_name()));

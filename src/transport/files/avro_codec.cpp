@@ -106,18 +106,21 @@ class SnappyCodec final : public AvroCodec {
   }
 
   Unpacked unpack(std::string_view bytes) override {
-    const std::size_t packed = bytes.size() - std::min(bytes.size(), sizeof(std::uint32_t));
+    const std::string_view packed =
+        bytes.substr(0, bytes.size() - std::min(bytes.size(), sizeof(std::uint32_t)));
     std::size_t size = 0;
     // No element of three bytes stands for more than 64, so a false length is found before it is allocated.
     constexpr std::size_t best_ratio = 22;
-    if (!snappy::GetUncompressedLength(bytes.data(), packed, &size) || size > best_ratio * packed)
+    if (!snappy::GetUncompressedLength(packed.data(), packed.size(), &size) ||
+        size > best_ratio * packed.size())
       return corrupt("snappy", "its length is wrong");
     if (size > max_avro_block_bytes) return too_large();
     out_.clear();
     char* const room = out_.room(size);
-    if (!snappy::RawUncompress(bytes.data(), packed, room)) return corrupt("snappy", "it does not unpack");
+    if (!snappy::RawUncompress(packed.data(), packed.size(), room))
+      return corrupt("snappy", "it does not unpack");
     out_.end_at(room + size);
-    if (checksum(out_.view()) != load_big_endian<std::uint32_t>(bytes.data() + packed))
+    if (checksum(out_.view()) != load_big_endian<std::uint32_t>(packed.end()))
       return corrupt("snappy", "its checksum is wrong");
     return out_.view();
   }
