@@ -93,7 +93,7 @@ const std::vector<Case> samples = {
     {"Lists",
      "0a040001d804150100000015000000001a001a01612200220508011a01022a040a001000320f08fbffffffffffffffff01"
      "120210023a0201004208000000000000e03f",
-     "([0 -1 300] [1 0] ['' 'a'] [(0 0 []) (1 0 [2])] {'' 0} {-5 (0 2 [])} ['BUSY' 'IDLE'] [0.5])"},
+     "([0 -1 300] [1 0] ['' 'a'] [(0 0 []) (1 0 [2])] {'' 0} {'-5' (0 2 [])} ['BUSY' 'IDLE'] [0.5])"},
     {"Lists", "", "([] [] [] [] {} {} [] [])"},
     {"Known",
      "0a1108feffffffffffffffff011080cab5ee01120708e80f1002181d1a0b0817103b183a20c09fab0322110a0bfefa91f0"
@@ -133,7 +133,7 @@ TEST(ProtobufCodec, ReadsEveryLegalFormOfAMessage) {
       {"Action", "220408011801220410021802", "(null (1 2 [1 2]))"},
       {"Action", "0a030a01611803", "((null null 3) null)"},
       {"Action", "0a030a016118030a00", "((('') null null) null)"},
-      {"Lists", "2a050a016110012a0510020a01612a003200", "([] [] [] [] {'a' 2 '' 0} {0 (0 0 [])} [] [])"},
+      {"Lists", "2a050a016110012a0510020a01612a003200", "([] [] [] [] {'a' 2 '' 0} {'0' (0 0 [])} [] [])"},
       {"Known", "0a0b0880f2d6ca0610959aef3a", "(1767225600123 null null null null null null)"},
       {"Known", "220e0a010718fdffffffffffffffff01", "(null null null 7000.00 null null null)"},
       {"Known", "2200", "(null null null 0.00 null null null)"},
