@@ -332,7 +332,7 @@ TEST_F(Expressions, Constructors) {
 
 TEST_F(Expressions, BuiltTypesAreBounded) {
   std::string text = "i";
-  for (int i = 0; i < 60; ++i) text = "APPLY(" + text + ", x => STRUCT(a := x, b := x))";
+  for (int i = 0; i < 60; ++i) text.insert(0, "APPLY(").append(", x => STRUCT(a := x, b := x))");
   EXPECT_THROW(run(text), ScriptError);
 }
 

@@ -26,7 +26,7 @@ std::string describe(const Fault& fault) {
 
 #define EXPECT_HAS(text, part)                                          \
   {                                                                     \
-    const std::string whole = text;                                     \
+    const std::string& whole = text;                                    \
     EXPECT_TRUE(whole.contains(part)) << whole << "\nlacks " << (part); \
   }
 

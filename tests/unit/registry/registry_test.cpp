@@ -58,7 +58,7 @@ std::shared_ptr<Registry> patient(const std::string& url, const Settings& settin
 
 #define EXPECT_HAS(text, part)                                          \
   {                                                                     \
-    const std::string whole = text;                                     \
+    const std::string& whole = text;                                    \
     EXPECT_TRUE(whole.contains(part)) << whole << "\nlacks " << (part); \
   }
 
