@@ -54,6 +54,13 @@ Producer::Producer(const ProducerPlan& plan, Diagnostics& diagnostics)
   }
 }
 
+Producer::~Producer() {
+  // librdkafka frees its transaction's state before it stops its brokers' threads. If one of them then
+  // reads that the producer is fenced, it frees the same memory again. So no request may be left waiting.
+  rd_kafka_purge(client_.get(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+  rd_kafka_poll(client_.get(), 0);
+}
+
 Producer::Target Producer::open(const std::string& topic, int partitions) const {
   Owned<rd_kafka_topic_t> handle(rd_kafka_topic_new(client_.get(), topic.c_str(), nullptr));
   if (handle) return {.handle = std::move(handle), .partitions = partitions};

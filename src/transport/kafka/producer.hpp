@@ -30,6 +30,11 @@ class Producer {
  public:
   /// `plan` must outlive the last send(), and `diagnostics` the client unless that is muted.
   Producer(const ProducerPlan& plan, Diagnostics& diagnostics);
+  Producer(const Producer&) = delete;
+  Producer& operator=(const Producer&) = delete;
+  Producer(Producer&&) = delete;
+  Producer& operator=(Producer&&) = delete;
+  ~Producer();
 
   [[nodiscard]] Client& client() { return client_; }
   /// Whether a routed topic needs batches of other sizes, which librdkafka fixes for a producer's life.
