@@ -24,11 +24,8 @@ std::string describe(const Fault& fault) {
   return fmt::format("{}: {}", name_of(fault.stage), fault.message);
 }
 
-#define EXPECT_HAS(text, part)                                          \
-  {                                                                     \
-    const std::string& whole = text;                                    \
-    EXPECT_TRUE(whole.contains(part)) << whole << "\nlacks " << (part); \
-  }
+bool holds(std::string_view whole, std::string_view part) { return whole.contains(part); }
+#define EXPECT_HAS(text, part) EXPECT_PRED2(holds, text, part)
 
 class Serde : public testing::Test {
  protected:

@@ -56,11 +56,8 @@ std::shared_ptr<Registry> patient(const std::string& url, const Settings& settin
   return registry;
 }
 
-#define EXPECT_HAS(text, part)                                          \
-  {                                                                     \
-    const std::string& whole = text;                                    \
-    EXPECT_TRUE(whole.contains(part)) << whole << "\nlacks " << (part); \
-  }
+bool holds(std::string_view whole, std::string_view part) { return whole.contains(part); }
+#define EXPECT_HAS(text, part) EXPECT_PRED2(holds, text, part)
 
 TEST(MemoryRegistry, GivesOneIdToOneSchemaAndCountsVersionsBySubject) {
   const auto registry = make_memory_registry();
