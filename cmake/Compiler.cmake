@@ -21,6 +21,10 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 # Each shared library that is loaded adds to every start.
 add_link_options(LINKER:--as-needed)
 
+# GCC clears a struct of a hundred bytes with `rep stos`, which takes longer to start than plain stores take
+# to finish, and a record meets several. With link-time optimisation, code is generated when linking.
+add_link_options($<$<CONFIG:Release>:-mmemset-strategy=vector_loop:256:noalign$<COMMA>libcall:-1:noalign>)
+
 if(WEIR_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)

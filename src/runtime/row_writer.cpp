@@ -49,7 +49,6 @@ Verdict RowWriter::encode(const Row& row, Arena& arena, std::string_view& out) {
                                         syntax_ == RowSyntax::avro ? "an Avro" : "a CSV")};
   }
   out = bytes.value_or(is_raw_ ? "" : "null");
-  if (out.empty() && syntax_ == RowSyntax::csv) out = R"("")";  // a lone NULL; a blank line is no row
   return std::nullopt;
 }
 
