@@ -11,6 +11,7 @@ dependencies:
   - mold=2.40
   - librdkafka=2.14
   - simdjson=4.6
+  - rocksdb=11
   - libprotobuf=7.35
   - libcurl=8.23
   - openssl=3.6

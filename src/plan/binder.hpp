@@ -16,6 +16,7 @@ struct Surroundings {
   std::map<std::string, std::string> settings;
   std::string prelude;
   std::shared_ptr<formats::registry::Registry> registry;
+  bool shows_final_rows = false;
 };
 
 /// Parses a script, checks it and plans it. Throws ScriptError at the first mistake.

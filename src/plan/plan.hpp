@@ -15,6 +15,7 @@
 #include "formats/common/window_key.hpp"
 #include "formats/serde/serde.hpp"
 #include "jsonschema/schema.hpp"
+#include "plan/node.hpp"
 
 /// A bound script: every name is resolved, every type is known and every expression is compiled.
 namespace weir::plan {
@@ -74,16 +75,35 @@ struct Writing {
   bool lineage = false;
 };
 
-/// A topic seen as rows: declared, or the result of a query.
+/// How event time passes for the queries that read a stream, in milliseconds.
+struct TimeRules {
+  std::int64_t allowed_lateness = 0;
+  std::optional<std::int64_t> idle_timeout;
+  std::optional<std::int64_t> max_future_skew;
+};
+
+struct TableRules {
+  /// LOAD_FIRST, which GLOBAL implies.
+  bool loads_first = false;
+  bool is_global = false;
+  std::optional<std::int64_t> ttl_millis;
+};
+
+/// A topic seen as rows, of a stream or a table: declared, or the result of a query.
 struct Stream {
   std::string name;
   Span span;
+  /// Set for a table.
+  std::optional<TableRules> table;
+  TimeRules time;
   /// One, unless it is only read.
   std::vector<TopicSettings> topics;
   formats::Layout key;
   formats::Layout value;
   std::vector<HeaderColumn> headers;
   std::optional<formats::Windowing> window;
+  /// Its windows overlap. Their keys do not show it.
+  bool is_hopping = false;
   /// Epoch milliseconds, from the key and value columns. Null if it is the record's timestamp.
   std::shared_ptr<const expr::Labelled> event_time;
   std::optional<EventTypes> event_types;
@@ -94,6 +114,8 @@ struct Stream {
   bool is_read_only = false;
   /// A later statement dropped or replaced it, so its name no longer stands for it.
   bool is_dropped = false;
+  /// What replaced it. Branches that name this stream read that one.
+  std::optional<std::size_t> replaced_by;
 
   /// What JSON values are validated against.
   std::optional<jsonschema::Schema> schema;
@@ -120,29 +142,6 @@ struct Stream {
   [[nodiscard]] bool has_rules() const { return schema || !not_null.empty() || !checks.empty(); }
 };
 
-struct Filter {
-  expr::Labelled condition;
-};
-
-/// Makes a row for each position in the arrays: its first `width` columns, then an element of each.
-struct Split {
-  std::size_t width = 0;
-  std::vector<expr::Labelled> arrays;
-};
-
-struct Project {
-  std::vector<expr::Labelled> columns;
-  /// The columns that are still computed for a record with a null value. Absent if such a record is
-  /// an ordinary row.
-  std::optional<std::vector<std::size_t>> kept_by_null_value;
-  /// The key is a new one, so it is there even if the record had none.
-  bool rekeys = false;
-};
-
-using Operation = std::variant<Filter, Split, Project>;
-/// Shared, because each query that reads a view has the view's operations.
-using Chain = std::vector<std::shared_ptr<const Operation>>;
-
 /// Rows go to a stream's topic, as Stream::writing says.
 struct ToStream {
   std::size_t stream = 0;
@@ -161,20 +160,70 @@ struct Sampling {
 
 struct ToConsole {
   formats::Layout layout;
+  /// For a table: the columns that a deletion shows, which are the selected parts of its key.
+  std::optional<std::vector<std::size_t>> deletion_columns;
   Sampling sampling;
   Span statement;
 };
 
-/// A statement's work on one stream. With UNION ALL, a statement may be several of these.
+/// What a statement's WITH clause says of its dead letters. The rest is as for the stream that they come from.
+struct DeadLetterChoices {
+  std::optional<TopicSettings> topic;
+  std::optional<DeadLetters::Form> form;
+};
+
+/// Where rows go in a query, and what is done to them on the way.
+struct Path {
+  struct Port {
+    std::size_t node = 0;  ///< Into Query::nodes.
+    std::size_t side = 0;
+    auto operator<=>(const Port&) const = default;
+  };
+  Chain operations;
+  /// Absent for the query's target.
+  std::optional<Port> to;
+  /// The rows' key is not the one that placed them in their partition.
+  bool moves_key = false;
+};
+
+/// A statement that reads rows and writes others.
 struct Query {
   std::string name;
-  std::size_t source = 0;  ///< Into Plan::streams.
-  /// Each row goes through all of them, in order.
-  std::vector<Chain> chains;
+  Span span;
+  std::vector<Branch> branches;
   std::variant<ToStream, ToConsole> target;
-  DeadLetters dead_letters;
+  DeadLetterChoices dead_letter_choices;
   /// ON_ERROR='DEAD_LETTER'.
   bool rejects_failures = false;
+  /// What the statement itself says. Laying out adds what its sources say.
+  TimeRules time;
+
+  // The branches, laid out by lay_out_queries().
+
+  /// Each row of a stream takes all of its paths, in order, and fails whole.
+  struct Read {
+    std::size_t stream = 0;
+    std::vector<Path> paths;
+    DeadLetters dead_letters;
+  };
+  struct PlacedNode {
+    std::shared_ptr<const Node> node;
+    /// Unique in the query: "aggregate", "join", "join-2".
+    std::string name;
+    Path out;
+  };
+  std::vector<Read> reads;
+  /// Each comes after those that feed it.
+  std::vector<PlacedNode> nodes;
+  /// For rows that no longer have a record.
+  DeadLetters dead_letters;
+};
+
+/// A GLOBAL table as one join needs it.
+struct GlobalCopy {
+  /// Its second input has one branch, which reads `stream`.
+  std::shared_ptr<const Node> node;
+  std::size_t stream = 0;
 };
 
 /// The rows of INSERT ... VALUES statements that follow one another into one stream.
@@ -191,7 +240,7 @@ struct Literals {
   std::vector<Tuple> rows;
 };
 
-/// The topic of the stage that writes literal rows. No real topic can have this name.
+/// The topic of the intake that writes literal rows. No real topic can have this name.
 inline constexpr std::string_view literals_topic = "INSERT VALUES";
 
 struct Print {
@@ -200,10 +249,14 @@ struct Print {
 };
 
 /// Everything that reads one topic. The numbers are positions in the plan's lists.
-struct Stage {
+struct Intake {
+  struct Use {
+    std::size_t query = 0;
+    std::size_t read = 0;
+  };
   struct Reader {
     std::size_t stream = 0;
-    std::vector<std::size_t> queries;
+    std::vector<Use> uses;
   };
   std::string topic;
   std::vector<std::size_t> prints;
@@ -217,19 +270,23 @@ struct Plan {
   std::vector<Query> queries;
   std::vector<Print> prints;
   std::vector<Literals> literals;
-  /// A stage comes after those that write to its topic.
-  std::vector<Stage> stages;
+  std::vector<GlobalCopy> global_copies;
+  /// Each comes after those whose records may reach its topic.
+  std::vector<Intake> intakes;
+  std::string group;
   std::vector<Warning> warnings;
   std::vector<std::filesystem::path> files;
   /// Null if there is no registry.
   std::shared_ptr<formats::SchemaStore> schemas;
   std::optional<std::string> offset_reset;
 
-  /// The first stream of a stage that has event types, or null. It has the stage's dead letters for
-  /// records that no stream claims.
-  [[nodiscard]] const Stream* first_typed_stream(const Stage& stage) const;
-  /// The topics that a stage may write to, sinks and dead letters alike, with repeats.
-  [[nodiscard]] std::vector<const TopicSettings*> topics_written_by(const Stage& stage) const;
+  /// The first stream of an intake that has event types, or null. It has the dead letters for records
+  /// that no stream claims.
+  [[nodiscard]] const Stream* first_typed_stream(const Intake& intake) const;
+  /// The topics that an intake's records may reach, sinks and dead letters alike, with repeats.
+  [[nodiscard]] std::vector<const TopicSettings*> topics_written_by(const Intake& intake) const;
+  /// The stream that stands for this one at the end of the script.
+  [[nodiscard]] std::size_t current(std::size_t stream) const;
 };
 
 }  // namespace weir::plan

@@ -8,12 +8,6 @@
 
 namespace weir::plan {
 
-/// The rows of a stream, after some operations.
-struct Branch {
-  std::size_t source = 0;
-  Chain operations;
-};
-
 /// What a query can select from: a stream, a view or a subquery.
 struct Relation {
   std::string name;

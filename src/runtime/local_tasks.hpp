@@ -1,48 +1,70 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "runtime/pipeline.hpp"
+#include "state/storage.hpp"
 
 namespace weir::runtime {
 
 /// All the tasks of a pipeline on one thread, for transports with no broker. A record written to a
 /// topic that the script also reads goes straight to that topic's task, so the wiring of such a
-/// topic must ask for records.
+/// topic must ask for records. Records of internal topics never show in the output.
+///
+/// Calls return false where Task's would, and once `flush` has.
 class LocalTasks {
  public:
-  /// Both must outlive this.
-  LocalTasks(const Pipeline& pipeline, const Wiring& wiring) : pipeline_(pipeline), wiring_(wiring) {}
+  /// Delivers and clears the output, which has grown large in the midst of a call. Returns whether to go on.
+  using Flush = std::function<bool(Output& out)>;
 
-  /// As Task::process and Task::reject, for a record of a topic that is read.
+  /// The references must outlive this. The storage holds the state, and this keeps it within its budget.
+  /// It also feeds the wiring's global tables.
+  LocalTasks(const Pipeline& pipeline, const Wiring& wiring, state::Storage& storage, Flush flush)
+      : pipeline_(pipeline), wiring_(wiring), storage_(storage), flush_(std::move(flush)) {}
+
+  /// As Task::process and Task::reject, for a record of an external topic that is read. In a stage that keeps
+  /// time, a partition beyond those of the placement counts as its remainder.
   [[nodiscard]] bool process(TopicId topic, const Record& record, Output& out);
   [[nodiscard]] bool reject(TopicId topic, const Record& record, const Fault& fault, Output& out);
 
+  /// A live input has nothing to give just now. Call it several times a second while that lasts.
+  [[nodiscard]] bool idle(Output& out);
+  /// Every input has ended.
+  [[nodiscard]] bool finish(Ending ending, Output& out);
+
  private:
-  struct Partition {
+  struct Station {
+    std::vector<std::unique_ptr<state::Shard>> shards;
     std::unique_ptr<Task> task;
-    std::int64_t next_offset = 0;
   };
+  using Place = std::pair<StageId, std::int32_t>;
 
-  using Place = std::pair<TopicId, std::int32_t>;
-
-  Partition& partition(Place place) {
-    return last_ != nullptr && last_place_ == place ? *last_ : look_up(place);
-  }
-  Partition& look_up(Place place);
-  [[nodiscard]] bool finish(TopicId topic, std::size_t first, Output& out);
+  Task& task_for(TopicId topic, std::int32_t partition);
+  Station& station(Place place);
+  [[nodiscard]] bool follow_up(TopicId topic, Task& task, std::size_t first, Output& out);
   /// Hands the records of `out` from `first` on to the tasks that read them.
   [[nodiscard]] bool feed_downstream(std::size_t first, Output& out);
+  [[nodiscard]] bool feed(std::size_t position, Output& out);
+  [[nodiscard]] bool drain(Task& task, Output& out);
+  [[nodiscard]] bool tick(StageId stage, Task& task, Reading reading, Output& out);
+  [[nodiscard]] bool tick_all(Reading reading, Output& out);
+  void relieve();
 
   const Pipeline& pipeline_;
   const Wiring& wiring_;
-  std::map<Place, Partition> partitions_;
+  state::Storage& storage_;
+  Flush flush_;
+  std::map<Place, Station> stations_;
+  std::map<std::pair<TopicId, std::int32_t>, std::int64_t> next_offsets_;
   // Records come in runs from one partition.
   Place last_place_;
-  Partition* last_ = nullptr;
+  Station* last_ = nullptr;
+  std::uint64_t records_ = 0;
 };
 
 }  // namespace weir::runtime

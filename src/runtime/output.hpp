@@ -14,13 +14,15 @@
 
 namespace weir::runtime {
 
-/// A sink record or a dead letter. Its bytes lie in the input record or in the Output that holds it.
+/// A sink record, a dead letter or a record of an internal topic. Its bytes lie in the input record or in the Output that holds it.
 struct OutputRecord {
   TopicId topic = 0;
   /// If not empty, the topic that the record goes to instead. It has the wiring of `topic`.
   std::string_view routed_to;
   /// The partition of the record that caused it. Records without a key follow it, to keep their order.
   std::int32_t source_partition = 0;
+  /// Set for an internal topic. Otherwise the transport chooses.
+  std::optional<std::int32_t> partition;
   /// Absent where the topic would refuse the source's: the transport then uses the present time.
   std::optional<std::int64_t> timestamp;
 

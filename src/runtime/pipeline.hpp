@@ -35,9 +35,12 @@ struct CompileOptions {
   std::string prelude;
   /// Without one, a format that needs a registry is refused.
   std::shared_ptr<formats::registry::Registry> registry;
+  /// A bare SELECT of a table without EMIT shows each row once, when time runs out, and may aggregate
+  /// without GROUP BY.
+  bool shows_final_rows = false;
 };
 
-/// Tells the event time of records before they are processed, so that files can be merged by it.
+/// Tells the event time of records before they are processed, so that inputs can be merged by it.
 class EventClock {
  public:
   virtual ~EventClock() = default;
@@ -58,8 +61,13 @@ class Pipeline {
   /// The plan, for people.
   [[nodiscard]] std::string describe() const;
 
-  /// A task for one partition of a topic that is read. The pipeline and the wiring must outlive it.
-  [[nodiscard]] std::unique_ptr<Task> make_task(TopicId input, const Wiring& wiring) const;
+  /// How the script runs on topics with these partitions. There is an entry for each topic, by TopicId,
+  /// but only those of external topics that are read matter.
+  [[nodiscard]] Placement place(std::span<const Partitioning> topics) const;
+  /// The task for one partition of a stage of the wiring's placement. `shards` are up to date, one for each of
+  /// the stage's changelogs. They, the pipeline and the wiring must outlive the task.
+  [[nodiscard]] std::unique_ptr<Task> make_task(StageId stage, std::int32_t partition, const Wiring& wiring,
+                                                std::span<state::Shard* const> shards = {}) const;
   /// Null if no stream of the topic has a TIMESTAMP column. The pipeline must outlive it.
   [[nodiscard]] std::unique_ptr<EventClock> make_clock(TopicId input) const;
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 
 #include "runtime/output.hpp"
@@ -33,6 +34,8 @@ class Run {
   struct Options {
     int workers = 1;
     bool fail_on_error = false;
+    /// For state. Absent for the default.
+    std::optional<std::size_t> memory_bytes;
   };
 
   Run(Options options, Console& console) : options_(options), console_(console) {}

@@ -9,9 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/clock.hpp"
+#include "runtime/placement.hpp"
 #include "runtime/topology.hpp"
 
 namespace weir::runtime {
+
+class GlobalTables;
 
 /// What a topic refuses. Tasks check each record before it is sent, so that one the broker would
 /// reject becomes a `produce` dead letter instead of blocking its partition.
@@ -42,6 +46,10 @@ struct TopicWiring {
 /// What tasks need to know of their transport.
 struct Wiring {
   std::vector<TopicWiring> topics;  ///< By TopicId.
+  Placement placement;
+  /// Needed if any topic is global.
+  GlobalTables* global_tables = nullptr;
+  std::int64_t (*wall_clock)() = wall_clock_millis;
   /// Stop at the first bad record instead of writing a dead letter.
   bool fail_on_error = false;
 

@@ -90,6 +90,7 @@ struct Property {
 struct ColumnDefinition {
   Name name;
   Type type;
+  /// KEY in a stream, PRIMARY KEY in a table.
   bool is_key = false;
   /// `HEADERS`, which has no name, or `HEADER('name')`.
   bool is_header = false;
@@ -126,13 +127,51 @@ struct Source {
   std::optional<Name> alias;
 };
 
-/// `SELECT items FROM source [WHERE condition] [PARTITION BY expressions] [EMIT CHANGES]`
+/// `WITHIN length [GRACE PERIOD length]` or `WITHIN (before, after) ...`, in milliseconds.
+struct Within {
+  Span span;
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+  std::optional<std::int64_t> grace;
+};
+
+/// `[INNER | LEFT | RIGHT | FULL [OUTER]] JOIN source [WITHIN ...] ON condition`
+struct Join {
+  enum class Kind : std::uint8_t { inner, left, right, full };
+  Span span;
+  Kind kind = Kind::inner;
+  Source source;
+  std::optional<Within> within;
+  Expr condition;
+};
+
+/// `WINDOW [name] TUMBLING | HOPPING | SESSION (...)`, in milliseconds.
+struct WindowClause {
+  enum class Kind : std::uint8_t { tumbling, hopping, session };
+  Span span;
+  Kind kind = Kind::tumbling;
+  std::int64_t size = 0;  ///< Of a session, its gap.
+  std::int64_t advance = 0;
+  std::optional<std::int64_t> retention;
+  std::optional<std::int64_t> grace;
+};
+
+enum class Emit : std::uint8_t { unsaid, changes, final };
+
+/// `SELECT items FROM source [joins] [WINDOW ...] [WHERE condition] [GROUP BY expressions]
+/// [PARTITION BY expressions] [HAVING condition] [EMIT CHANGES | FINAL]`
 struct Select {
   Span span;
   std::vector<SelectItem> items;
   Source source;
+  std::vector<Join> joins;
+  std::optional<WindowClause> window;
   std::optional<Expr> where;
+  std::vector<Expr> group_by;
   std::vector<Expr> partition_by;
+  std::optional<Expr> having;
+  Emit emit = Emit::unsaid;
+  Span emit_span;
 };
 
 /// `name AS (query)`
@@ -150,10 +189,11 @@ struct Query {
   std::optional<Limit> limit;
 };
 
-/// `CREATE [OR REPLACE] [SOURCE] STREAM [IF NOT EXISTS] name [(columns)] [WITH (...)] [AS query]`
+/// `CREATE [OR REPLACE] [SOURCE] STREAM|TABLE [IF NOT EXISTS] name [(columns)] [WITH (...)] [AS query]`
 /// A statement never has both columns and a query.
 struct CreateStream {
   Name name;
+  bool is_table = false;
   bool or_replace = false;
   bool is_source = false;
   bool if_not_exists = false;
@@ -188,16 +228,18 @@ struct InsertValues {
   std::vector<Tuple> rows;
 };
 
-/// `DROP STREAM|VIEW [IF EXISTS] name [DELETE TOPIC]`
+/// `DROP STREAM|TABLE|VIEW [IF EXISTS] name [DELETE TOPIC]`
 struct Drop {
   Name name;
+  bool is_table = false;
   bool if_exists = false;
   std::optional<Span> delete_topic;
 };
 
-/// `ALTER STREAM name ADD [COLUMN] column type, ...`
+/// `ALTER STREAM|TABLE name ADD [COLUMN] column type, ...`
 struct AlterStream {
   Name name;
+  bool is_table = false;
   std::vector<ColumnDefinition> added;
 };
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "base/record.hpp"
+
+namespace weir::state {
+
+class Shard;
+
+/// What a task's shards held before the record in hand, so that a record that fails leaves no trace.
+class Undo {
+ public:
+  using Mark = std::size_t;
+
+  [[nodiscard]] Mark mark() const { return changes_.size(); }
+  /// Puts back what was there at the mark, with its due time.
+  void roll_back_to(Mark mark);
+  /// The changes so far stand.
+  void clear() {
+    changes_.clear();
+    bytes_.clear();
+  }
+
+  /// For shards: an entry, or with `list` an item, is about to change from `value`, which is copied.
+  void note(Shard& shard, std::optional<std::string_view> list, std::string_view key, Bytes value,
+            std::int64_t due);
+
+ private:
+  struct Change {
+    Shard* shard;
+    std::size_t start;  // in bytes_: the list, the key and the value, one after another
+    std::optional<std::uint32_t> list_size;
+    std::uint32_t key_size;
+    std::optional<std::uint32_t> value_size;
+    std::int64_t due;
+  };
+
+  std::vector<Change> changes_;
+  Buffer bytes_;
+};
+
+}  // namespace weir::state

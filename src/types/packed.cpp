@@ -1,0 +1,197 @@
+#include "types/packed.hpp"
+
+#include <bit>
+#include <string>
+
+#include "base/byte_order.hpp"
+#include "types/decimal.hpp"
+
+namespace weir::packed {
+namespace {
+
+// The first byte of an integer: `zero` less the count of its bytes if it is negative, `small` plus the
+// number itself, or `large` plus the count of its bytes. Every value but NULL begins with an integer.
+constexpr std::uint8_t null_head = 0;
+constexpr std::uint8_t zero = 16;
+constexpr std::uint8_t small = 32;
+constexpr std::int64_t small_count = 192;
+constexpr std::uint8_t large = small + small_count;
+constexpr int integer_bytes = 8;
+
+// In a key, text ends with a zero byte. Zeros and ones in it follow an escape, each raised by one.
+constexpr char escape = 1;
+
+int bytes_of(std::uint64_t magnitude) { return (std::bit_width(magnitude) + 7) / 8; }
+
+/// Negative doubles sort the wrong way round by their bits. Doing this twice gives the bits back.
+std::int64_t flip_negative(std::int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
+
+void put_terminated_text(Buffer& out, std::string_view text) {
+  char* at = out.room((2 * text.size()) + 2);
+  *at++ = static_cast<char>(small);
+  for (const char byte : text) {
+    const bool needs_escape = static_cast<unsigned char>(byte) <= escape;
+    if (needs_escape) *at++ = escape;
+    *at++ = needs_escape ? static_cast<char>(byte + 1) : byte;
+  }
+  *at++ = 0;
+  out.end_at(at);
+}
+
+void put_decimal(Buffer& out, const Decimal& number, const Type& type) {
+  thread_local std::string digits;
+  digits.clear();
+  number.fitted(type.precision(), type.scale(), Rounding::refuse).value_or(number).append_to(digits);
+  put_text(out, digits);
+}
+
+const Type& item_type(const Type& type, std::size_t position) {
+  const std::span<const Field> parts = type.fields();
+  return parts[position % parts.size()].type;
+}
+
+void write(Buffer& out, Value value, const Type& type, bool is_key) {
+  if (value.is_null()) {
+    out += static_cast<char>(null_head);
+    return;
+  }
+  switch (type.kind()) {
+    case TypeKind::double_precision:
+      put_integer(out, flip_negative(std::bit_cast<std::int64_t>(value.as_double())));
+      return;
+    case TypeKind::decimal: put_decimal(out, value.as_decimal(), type); return;
+    case TypeKind::string:
+    case TypeKind::bytes: (is_key ? put_terminated_text : put_text)(out, value.as_text()); return;
+    case TypeKind::array:
+    case TypeKind::map:
+    case TypeKind::structure: {
+      const std::span<const Value> items = value.as_items();
+      put_integer(out, std::ssize(items));
+      for (std::size_t i = 0; i < items.size(); ++i) write(out, items[i], item_type(type, i), is_key);
+      return;
+    }
+    default: put_integer(out, value.as_integer());
+  }
+}
+
+}  // namespace
+
+void put_integer(Buffer& out, std::int64_t number) {
+  char* at = out.room(1 + integer_bytes);
+  if (number >= 0 && number < small_count) {
+    *at = static_cast<char>(small + number);
+    out.end_at(at + 1);
+    return;
+  }
+  const auto bits = static_cast<std::uint64_t>(number);
+  const int count = number < 0 ? bytes_of(~bits | 1U) : bytes_of(bits);
+  *at = static_cast<char>(number < 0 ? zero - count : large + count);
+  const std::uint64_t leading = std::byteswap(bits << (8 * (integer_bytes - count)));
+  std::memcpy(at + 1, &leading, sizeof leading);
+  out.end_at(at + 1 + count);
+}
+
+void put_text(Buffer& out, std::string_view text) {
+  put_integer(out, std::ssize(text));
+  out += text;
+}
+
+void put(Buffer& out, Value value, const Type& type) { write(out, value, type, /*is_key=*/false); }
+
+void put(Buffer& out, std::span<const Value> values, std::span<const Field> columns) {
+  for (std::size_t i = 0; i < columns.size(); ++i) write(out, values[i], columns[i].type, /*is_key=*/false);
+}
+
+void put_key(Buffer& out, std::span<const Value> values, std::span<const Field> columns) {
+  for (std::size_t i = 0; i < columns.size(); ++i) write(out, values[i], columns[i].type, /*is_key=*/true);
+}
+
+Value Reader::fail() {
+  is_sound_ = false;
+  rest_ = {};
+  return {};
+}
+
+std::string_view Reader::take(std::size_t count) {
+  if (count > rest_.size()) {
+    fail();
+    return "";
+  }
+  const std::string_view taken = rest_.substr(0, count);
+  rest_.remove_prefix(count);
+  return taken;
+}
+
+std::uint8_t Reader::byte() {
+  const std::string_view taken = take(1);
+  return taken.empty() ? 0 : static_cast<std::uint8_t>(taken.front());
+}
+
+std::int64_t Reader::integer_after(std::uint8_t head) {
+  if (head >= small && head < large) return head - small;
+  const bool is_negative = head < small;
+  const int count = is_negative ? zero - head : head - large;
+  if (count < 1 || count > integer_bytes) {
+    fail();
+    return 0;
+  }
+  std::uint64_t bits = is_negative ? UINT64_MAX : 0;
+  for (const char part : take(count)) bits = (bits << 8U) | static_cast<unsigned char>(part);
+  return static_cast<std::int64_t>(bits);
+}
+
+std::int64_t Reader::integer() { return integer_after(byte()); }
+
+std::string_view Reader::text() { return take(integer()); }
+
+std::string_view Reader::terminated_text(Arena& arena) {
+  const std::string_view written = take(rest_.find('\0'));
+  take(1);
+  if (!written.contains(escape)) return written;
+  const std::span<char> room = arena.bytes(written.size());
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    const bool is_escaped = written[i] == escape && i + 1 < written.size();
+    room[size++] = is_escaped ? static_cast<char>(written[++i] - 1) : written[i];
+  }
+  return {room.data(), size};
+}
+
+Value Reader::read_items(const Type& type, std::int64_t count, Arena& arena, bool is_key) {
+  const auto size = static_cast<std::size_t>(count);
+  const std::size_t parts = type.fields().size();
+  const bool fits = type.is(TypeKind::structure) ? size == parts : size % parts == 0;
+  if (!fits || size > rest_.size()) return fail();
+  const std::span<Value> items = arena.array<Value>(size);
+  for (std::size_t i = 0; i < size; ++i) items[i] = read(item_type(type, i), arena, is_key);
+  return Value::of_items(items);
+}
+
+Value Reader::read(const Type& type, Arena& arena, bool is_key) {
+  const std::uint8_t head = byte();
+  if (head == null_head) return {};
+  const std::int64_t number = integer_after(head);
+  switch (type.kind()) {
+    case TypeKind::double_precision: return Value::of_double(std::bit_cast<double>(flip_negative(number)));
+    case TypeKind::decimal: {
+      const std::optional<Decimal> decimal = Decimal::parse(take(number));
+      return decimal ? decimal->stored_in(arena) : fail();
+    }
+    case TypeKind::string:
+    case TypeKind::bytes: return Value::of_text(is_key ? terminated_text(arena) : take(number));
+    case TypeKind::array:
+    case TypeKind::map:
+    case TypeKind::structure: return read_items(type, number, arena, is_key);
+    default: return Value::of_integer(number);
+  }
+}
+
+void Reader::values(std::span<const Field> columns, std::span<Value> out, Arena& arena) {
+  for (std::size_t i = 0; i < columns.size(); ++i) out[i] = read(columns[i].type, arena, /*is_key=*/false);
+}
+
+void Reader::key(std::span<const Field> columns, std::span<Value> out, Arena& arena) {
+  for (std::size_t i = 0; i < columns.size(); ++i) out[i] = read(columns[i].type, arena, /*is_key=*/true);
+}
+
+}  // namespace weir::packed
