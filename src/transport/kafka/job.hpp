@@ -6,6 +6,7 @@
 
 #include "runtime/pipeline.hpp"
 #include "runtime/run.hpp"
+#include "state/storage.hpp"
 #include "transport/kafka/cluster.hpp"
 #include "transport/kafka/finish_line.hpp"
 #include "transport/kafka/layout.hpp"
@@ -22,6 +23,7 @@ struct Job {
   const Layout& layout;
   const RoutedTopics& routed;
   const Cluster& cluster;
+  state::Storage& storage;
   runtime::Run& run;
   Diagnostics& diagnostics;
   /// Null unless the run has an end.

@@ -176,12 +176,14 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
 
   FinishLine finish_line(topology, layout, routed, cluster, run.progress());
   const bool has_end = options_.until_end || ends_by_itself(layout, !files_.empty());
+  const std::unique_ptr<state::Storage> storage = state::open_temporary(state::default_memory_bytes());
   Job job{.options = options_,
           .settings = settings,
           .pipeline = pipeline,
           .layout = layout,
           .routed = routed,
           .cluster = cluster,
+          .storage = *storage,
           .run = run,
           .diagnostics = diagnostics,
           .finish_line = has_end ? &finish_line : nullptr};

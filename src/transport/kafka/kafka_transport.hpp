@@ -23,6 +23,8 @@ struct Options {
   Guarantee guarantee = Guarantee::exactly_once;
   /// Return once the group has committed the end offsets seen at start.
   bool until_end = false;
+  /// With `until_end`: time then runs to infinity, and the group is finished.
+  bool close = false;
   /// A librdkafka properties file, and `key=value` settings that override it.
   std::optional<std::filesystem::path> config_file;
   /// What to take the file to hold, if the caller has read it: a pipe can be read only once.

@@ -14,12 +14,19 @@ namespace weir::kafka {
 /// What a topic is to the cluster.
 struct PlacedTopic {
   std::string name;
-  /// None for what only stands for rows from a file or the script.
+  /// None for what only stands for rows from a file or the script, or for a repartition topic not in use.
   Partitions partitions;
   bool is_consumed = false;
   bool is_written = false;
   /// A Loader feeds its task. It is consumed too only if the script writes to it.
   bool is_loaded = false;
+  /// The one consumed input of its stage that the group assigns, the same in every process. Whoever has one
+  /// of its partitions reads that of the stage's other inputs too.
+  bool is_lead = false;
+  /// For a changelog: the topic's UUID, which differs if it is deleted and made again.
+  std::string log_id;
+  /// For a changelog: how long it keeps a deletion.
+  std::int64_t tombstone_millis = 0;
   /// The age, by their own timestamps, at which it deletes records.
   std::optional<std::int64_t> retention_millis;
   /// How a topic like it is created.
@@ -44,6 +51,15 @@ struct Layout {
     Partitions all;
     for (const PlacedTopic& topic : topics) {
       if (topic.is_consumed) all.insert(all.end(), topic.partitions.begin(), topic.partitions.end());
+    }
+    return all;
+  }
+
+  /// What the group hands out.
+  [[nodiscard]] Partitions leads() const {
+    Partitions all;
+    for (const PlacedTopic& topic : topics) {
+      if (topic.is_lead) all.insert(all.end(), topic.partitions.begin(), topic.partitions.end());
     }
     return all;
   }
