@@ -27,3 +27,10 @@ find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
 add_library(RdKafka::rdkafka SHARED IMPORTED)
 set_target_properties(RdKafka::rdkafka PROPERTIES IMPORTED_LOCATION ${RDKAFKA_LIBRARY}
                                                   INTERFACE_INCLUDE_DIRECTORIES ${RDKAFKA_INCLUDE_DIR})
+
+# RocksDB's CMake package asks for the development files of every library that it was built with.
+find_path(ROCKSDB_INCLUDE_DIR rocksdb/db.h REQUIRED)
+find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
+add_library(RocksDB::rocksdb SHARED IMPORTED)
+set_target_properties(RocksDB::rocksdb PROPERTIES IMPORTED_LOCATION ${ROCKSDB_LIBRARY}
+                                                  INTERFACE_INCLUDE_DIRECTORIES ${ROCKSDB_INCLUDE_DIR})

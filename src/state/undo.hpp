@@ -41,8 +41,11 @@ class Undo {
     std::int64_t due;
   };
 
+  void put_back(const Change& change) const;
+
   std::vector<Change> changes_;
   Buffer bytes_;
+  bool is_rolling_back_ = false;
 };
 
 }  // namespace weir::state
