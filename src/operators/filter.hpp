@@ -10,4 +10,7 @@ namespace weir::operators {
 /// The condition must outlive the operator.
 std::unique_ptr<Operator> make_filter(const expr::Labelled& condition, Operator& next);
 
+/// For a table: any other row becomes the deletion of its key, and deletions pass.
+std::unique_ptr<Operator> make_table_filter(const expr::Labelled& condition, Operator& next);
+
 }  // namespace weir::operators

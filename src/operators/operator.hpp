@@ -37,13 +37,19 @@ class Context {
     std::uint64_t children = 0;  ///< Rows made by splitting, at all levels.
     std::uint64_t written = 0;
     std::uint64_t written_bytes = 0;
+    bool kept = false;  ///< It has entered state, or gone on to another partition.
   };
   void begin_record() {
     counts_ = {};
+    reported_.reset();
     arena_->reset();
   }
   [[nodiscard]] Counts& counts() { return counts_; }
   [[nodiscard]] const std::string& first_failure() const { return first_failure_; }
+
+  /// Makes the record a dead letter, although what it has done stands.
+  void report(Fault fault) { reported_ = std::move(fault); }
+  [[nodiscard]] Verdict& reported() { return reported_; }
 
  private:
   Verdict note_failure(const expr::Labelled& expression, const expr::Frame& frame);
@@ -52,6 +58,7 @@ class Context {
   bool rejects_failures_;
   Counts counts_;
   std::string first_failure_;
+  Verdict reported_;
 };
 
 /// One step of a query for one partition, driven by one thread at a time.
@@ -60,7 +67,7 @@ class Operator {
  public:
   virtual ~Operator() = default;
 
-  /// After a fault, the task takes back whatever the query has emitted for this record.
+  /// After a fault, the task takes back whatever the query has emitted or stored for this record.
   [[nodiscard]] virtual Verdict push(const Row& row, Context& context) = 0;
 };
 
