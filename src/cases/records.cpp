@@ -126,7 +126,7 @@ const plan::Stream* stream_for(const Datum& record, const plan::Plan& plan, std:
 std::vector<std::string> topics_of(const runtime::Pipeline& pipeline) {
   std::vector<std::string> names;
   for (const runtime::Topic& topic : pipeline.topology().topics) {
-    if (!topic.is_literal()) names.push_back(topic.name);
+    if (!topic.is_literal() && !topic.is_internal()) names.push_back(topic.name);
   }
   for (const plan::Stream& stream : pipeline.plan().streams) {
     for (const plan::TopicSettings& topic : stream.topics) names.push_back(topic.name);

@@ -90,7 +90,8 @@ class SourceChecker {
   SourceChecker(const plan::Stream& stream, Lines& lines) : stream_(stream), lines_(lines) {}
 
   void check(const Datum& source) {
-    if (const auto type = source.find_text("type")) expect("type", to_upper(*type), "STREAM");
+    if (const auto type = source.find_text("type"))
+      expect("type", to_upper(*type), stream_.table ? "TABLE" : "STREAM");
     if (const auto schema = source.find_text("schema"))
       expect("schema", spell_schema(*schema), spell_schema(stream_));
     if (const Datum* is_source = source.find("isSource", Kind::boolean)) {
@@ -126,13 +127,11 @@ class SourceChecker {
     }
   }
 
-  /// A key does not show whether its window hops or tumbles, so a stream has no need to know.
   void check_window(const Datum& format) {
     const std::string type = to_upper(format.find_text("windowType").value_or("none"));
     const std::optional<std::int64_t> size = stream_.window ? stream_.window->size_millis : std::nullopt;
-    const bool is_timed = type == "TUMBLING" || type == "HOPPING";
     std::string found = stream_.window ? "SESSION" : "NONE";
-    if (size) found = is_timed ? type : "TUMBLING or HOPPING";
+    if (size) found = stream_.is_hopping ? "HOPPING" : "TUMBLING";
     expect("windowType", type, found);
     if (const std::optional<std::int64_t> expected = format.find_integer("windowSize")) {
       expect("windowSize", std::to_string(*expected), size ? std::to_string(*size) : "none");
@@ -173,7 +172,7 @@ Lines compare_sources(const Datum& body, const plan::Plan& plan) {
     if (const plan::Stream* stream = find_stream(plan, name)) {
       SourceChecker(*stream, lines).check(source);
     } else {
-      lines.push_back("the script has no stream " + quote(name));
+      lines.push_back("the script has no stream or table " + quote(name));
     }
   }
   return lines;

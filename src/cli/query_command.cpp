@@ -1,8 +1,10 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <set>
@@ -11,6 +13,7 @@
 
 #include "base/error.hpp"
 #include "base/script.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/query_input.hpp"
 #include "cli/query_report.hpp"
@@ -35,6 +38,8 @@ class QueryCommand final : public Command {
     options.add({"QUERY"}, script_.text, "A SELECT from files, such as \"SELECT * FROM 'events.jsonl'\"")
         .required();
     options.add({"--dead-letters", "FILE"}, dead_letters_, "Save the records that are left out");
+    options.add({"--timestamp", "COLUMN"}, time_columns_,
+                "The rows' time, for windows and WITHIN; repeat it if files differ");
     sample_.add(options, "The rows that columns are inferred from (default: 128 MiB of them)");
     script_options_.add_variables(options);
   }
@@ -42,8 +47,11 @@ class QueryCommand final : public Command {
   Status perform() override {
     runtime::CompileOptions options = script_options_.finish_locally();
     options.group = group;
+    options.shows_final_rows = true;
+    const runtime::Run::Options run_options = run_options_.finish();
     options.settings["weir.preserve.case"] = "true";
     if (const std::optional<Status> failure = sample_files(options.variables)) return *failure;
+    choose_time_columns();
     for (const QueryInput& input : inputs_) options.prelude += input.stream().to_sql();
 
     const std::optional<runtime::Pipeline> pipeline = compile(script_, options);
@@ -52,7 +60,8 @@ class QueryCommand final : public Command {
       if (!pipeline) input.explain(script_.text);
     }
     if (!pipeline) return Status::misused;
-    run(*pipeline);
+    require_times(pipeline->topology());
+    run(*pipeline, run_options);
     return Status::finished;
   }
 
@@ -63,7 +72,8 @@ class QueryCommand final : public Command {
     std::set<std::string> topics = {dead_letter_topic};
     Span place;
     try {
-      for (const sql::Name& file : infer::find_files(script_.text, variables)) {
+      found_ = infer::find_files(script_.text, variables);
+      for (const sql::Name& file : found_.files) {
         place = file.span;
         inputs_.emplace_back(file.text, rows, topics);
       }
@@ -77,10 +87,39 @@ class QueryCommand final : public Command {
     return std::nullopt;
   }
 
+  /// Each file takes the first that it has.
+  void choose_time_columns() {
+    for (const std::string& column : time_columns_) {
+      bool is_known = false;
+      std::vector<std::string> names;
+      for (QueryInput& input : inputs_) {
+        is_known = input.offer_time_column(column) || is_known;
+        std::ranges::transform(input.stream().columns, std::back_inserter(names), &infer::Column::name);
+      }
+      if (!is_known)
+        throw UsageError(fmt::format("--timestamp names {}, but no file has that column", quote(column)),
+                         suggest(column, names));
+    }
+  }
+
+  void require_times(const runtime::Topology& topology) const {
+    // A row that is joined whatever its time takes the time of its partner.
+    if (!found_.goes_by_time ||
+        (found_.joins_without_time && std::ranges::any_of(inputs_, &QueryInput::has_times)))
+      return;
+    for (const QueryInput& input : inputs_) {
+      const std::optional<runtime::TopicId> topic = topology.find_topic(input.stream().topic);
+      if (!topic || !topology.topics[*topic].timed_by || input.has_times()) continue;
+      throw UsageError(fmt::format("the query goes by time, but the rows of {} have none", input.name()),
+                       "name the column that holds it with --timestamp COLUMN");
+    }
+  }
+
   files::Options plan_files(const runtime::Topology& topology) {
     // Without an output of their own, dead letters would make a folder.
     files::Options files{
-        .outputs = {{.topic = dead_letter_topic, .path = dead_letters_.value_or("/dev/null")}}};
+        .outputs = {{.topic = dead_letter_topic, .path = dead_letters_.value_or("/dev/null")}},
+        .allows_untimed_rows = true};
     for (const QueryInput& input : inputs_) {
       const std::optional<runtime::TopicId> topic = topology.find_topic(input.stream().topic);
       if (topic && topology.topics[*topic].is_read) files.inputs.push_back(input.file());
@@ -94,9 +133,9 @@ class QueryCommand final : public Command {
     return files;
   }
 
-  void run(const runtime::Pipeline& pipeline) {
+  void run(const runtime::Pipeline& pipeline, const runtime::Run::Options& options) {
     StandardConsole console(pipeline.topology(), /*as_tables=*/isatty(STDOUT_FILENO) != 0);
-    runtime::Run progress(run_options_.finish(), console);
+    runtime::Run progress(options, console);
     const StopOnSignal stop_on_signal(progress);
     files::FileTransport transport(plan_files(pipeline.topology()));
     const auto finish = [&] {
@@ -116,6 +155,8 @@ class QueryCommand final : public Command {
   ScriptOptions script_options_;
   SampleOption sample_;
   std::optional<std::filesystem::path> dead_letters_;
+  std::vector<std::string> time_columns_;
+  infer::QueryFiles found_;
   std::vector<QueryInput> inputs_;
   QueryReport report_;
 };

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
+#include <vector>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/scripts.hpp"
 
@@ -40,6 +43,29 @@ QueryInput::QueryInput(const std::string& path, std::optional<std::uint64_t> sam
 
 files::TopicFile QueryInput::file() const {
   return {.topic = stream_.topic, .path = path_, .read_ahead = sample_.read_ahead()};
+}
+
+bool QueryInput::offer_time_column(const std::string& column) {
+  const std::vector<infer::Column>& columns = stream_.columns;
+  auto found = std::ranges::find(columns, column, &infer::Column::name);
+  if (found == columns.end()) {
+    found = std::ranges::find_if(
+        columns, [&](const infer::Column& each) { return equals_ignoring_case(each.name, column); });
+  }
+  if (found == columns.end()) return false;
+  if (stream_.time_column) return true;
+  const Type& type = found->type;
+  if (!type.is(TypeKind::bigint) && !type.is(TypeKind::timestamp) && !type.is(TypeKind::string)) {
+    throw UsageError(fmt::format("--timestamp names {}, which in {} has the type {}", quote(column), name(),
+                                 type.to_string()),
+                     "a time is RFC 3339 text, or whole milliseconds since 1970");
+  }
+  stream_.time_column = static_cast<std::size_t>(found - columns.begin());
+  return true;
+}
+
+bool QueryInput::has_times() const {
+  return stream_.time_column || path_ == "-" || sample_.read_ahead() != nullptr;
 }
 
 void QueryInput::warn(std::string_view query) const {

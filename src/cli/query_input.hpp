@@ -22,8 +22,15 @@ class QueryInput {
              std::set<std::string>& topics);
 
   [[nodiscard]] const infer::Declaration& stream() const { return stream_; }
+  [[nodiscard]] std::string name() const { return path_ == "-" ? "standard input" : path_; }
   [[nodiscard]] files::TopicFile file() const;
   [[nodiscard]] bool is_sampled_whole() const { return sample_.is_whole(); }
+
+  /// Makes a column the rows' event time, unless they have one. False if the file has no column of that name.
+  /// Throws UsageError if it cannot hold a time.
+  bool offer_time_column(const std::string& column);
+  /// Whether its rows have an event time, or arrive in time.
+  [[nodiscard]] bool has_times() const;
 
   /// Warns of the fields that the query cannot reach, or does not reach as it is written.
   void warn(std::string_view query) const;
@@ -34,7 +41,6 @@ class QueryInput {
   Verdict screen(const Record& record);
 
  private:
-  [[nodiscard]] std::string name() const { return path_ == "-" ? "standard input" : path_; }
   void warn_of_new_field(const std::string& field, std::int64_t line);
 
   std::string path_;

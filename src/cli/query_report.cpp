@@ -24,8 +24,10 @@ void QueryReport::add_dead_letter(std::string_view json) {
     return value ? value->text() : std::string_view();
   };
   const std::string_view file = field("file");
-  report("warning", fmt::format("{} line {}: {}", file == "-" ? "standard input" : file, field("line"),
-                                printable(field("error"), reason_characters)));
+  // A row that a join or a window made has no line.
+  const std::string place =
+      file.empty() ? "" : fmt::format("{} line {}: ", file == "-" ? "standard input" : file, field("line"));
+  report("warning", place + printable(field("error"), reason_characters));
 }
 
 void QueryReport::finish(const runtime::Tally& totals,

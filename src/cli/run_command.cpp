@@ -74,6 +74,7 @@ class RunCommand final : public Command {
   Status perform() override {
     files_.inputs = topic_files(inputs_, "--input");
     files_.outputs = topic_files(outputs_, "--output");
+    if (leaves_open_) files_.ending = runtime::Ending::leave_open;
     const Setting setting = setting_.finish(files_);
     const std::vector<std::string> problems = register_schemas(files_.inputs, setting.compile.registry.get());
     const std::optional<runtime::Pipeline> pipeline = compile(load_script(script_), setting.compile);
@@ -97,7 +98,6 @@ class RunCommand final : public Command {
   files::Options files_;
   std::vector<std::string> inputs_;
   std::vector<std::string> outputs_;
-  // No query waits for time to pass yet, so the end of the input closes nothing either way.
   bool leaves_open_ = false;
 };
 

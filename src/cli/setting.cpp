@@ -7,16 +7,25 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "cli/memory_size.hpp"
 
 namespace weir::cli {
 
 RunOptions::RunOptions(Options options) {
   options.add({"--workers", "N"}, workers_, "Threads that process records (default 1)")
       .between(1, limits::workers);
+  options.add({"--memory", "SIZE"}, memory_,
+              "For state, such as 256MB (default: a quarter of what there is)");
   options
       .add({"--on-error", "MODE"}, on_error_,
            "dead-letter (default), or fail to stop at the first bad record")
       .one_of({"dead-letter", "fail"});
+}
+
+runtime::Run::Options RunOptions::finish() const {
+  return {.workers = workers_.value_or(1),
+          .fail_on_error = on_error_ == "fail",
+          .memory_bytes = memory_.transform(parse_memory_size)};
 }
 
 SettingOptions::SettingOptions(Options options, ScriptOptions& script) : script_(script), run_(options) {

@@ -24,17 +24,17 @@ struct Setting {
   std::vector<files::TopicFile> loaded_files;
 };
 
-/// --workers and --on-error
+/// --workers, --memory and --on-error
 class RunOptions {
  public:
   explicit RunOptions(Options options);
 
-  [[nodiscard]] runtime::Run::Options finish() const {
-    return {.workers = workers_.value_or(1), .fail_on_error = on_error_ == "fail"};
-  }
+  /// Throws UsageError.
+  [[nodiscard]] runtime::Run::Options finish() const;
 
  private:
   std::optional<int> workers_;
+  std::optional<std::string> memory_;
   std::string on_error_;
 };
 

@@ -60,11 +60,14 @@ bool StandardConsole::has_nothing_to_do() const {
   const std::vector<Step>& steps = topology_.steps;
   for (StepId id = 0; id < steps.size(); ++id) {
     // A stream that no query follows is there for its dead letters, which never end.
-    const bool is_selected_from = id + 1 < steps.size() && steps[id + 1].kind != Step::Kind::source &&
-                                  steps[id + 1].input == steps[id].input;
+    const bool is_selected_from =
+        id + 1 < steps.size() && steps[id + 1].input == steps[id].input &&
+        (steps[id + 1].kind == Step::Kind::query || steps[id + 1].kind == Step::Kind::console);
     switch (steps[id].kind) {
       case Step::Kind::query: return false;
-      case Step::Kind::dispatch: break;
+      case Step::Kind::dispatch:
+      case Step::Kind::repartitioned:
+      case Step::Kind::timed: break;
       case Step::Kind::source:
         if (!is_selected_from) return false;
         break;

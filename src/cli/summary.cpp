@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
@@ -14,7 +15,20 @@ namespace {
 
 constexpr std::size_t reason_characters = 300;
 
+using Kind = runtime::Step::Kind;
 using Line = std::array<std::string, 5>;
+
+std::string label_of(Kind kind, const std::string& name) {
+  switch (kind) {
+    case Kind::dispatch: return "types  " + name;
+    case Kind::source: return "source " + name;
+    case Kind::query:
+    case Kind::console: return "query  " + name;
+    case Kind::repartitioned: return "query  " + name + ", repartitioned";
+    case Kind::timed: return "query  " + name + ", as time passed";
+  }
+  std::unreachable();
+}
 
 std::string lay_out(const std::vector<Line>& lines) {
   std::array<std::size_t, std::tuple_size_v<Line>> widths{};
@@ -56,12 +70,12 @@ std::string summarize(const runtime::Topology& topology, const runtime::Tally& t
     const runtime::Step& step = topology.steps[id];
     const runtime::StepCounts& counts = id < totals.steps.size() ? totals.steps[id] : nothing;
     const std::string name = printable(step.name);
-    constexpr std::array kinds = {"types  ", "source ", "query  ", "query  "};
-    lines.push_back({kinds[static_cast<std::size_t>(step.kind)] + name, with_commas(counts.in),
-                     with_commas(counts.out), with_commas(counts.filtered),
-                     with_commas(counts.dead_letter_count())});
+    const bool is_further_step = step.kind == Kind::repartitioned || step.kind == Kind::timed;
+    if (is_further_step && counts.in == 0) continue;
+    lines.push_back({label_of(step.kind, name), with_commas(counts.in), with_commas(counts.out),
+                     with_commas(counts.filtered), with_commas(counts.dead_letter_count())});
     if (counts.written > counts.out) {
-      trouble += fmt::format("{}: split {} into {}, a ratio of {:.2f} out to 1 in\n", name,
+      trouble += fmt::format("{}: turned {} into {}, a ratio of {:.2f} out to 1 in\n", name,
                              count_of(counts.in, "record"), with_commas(counts.written),
                              static_cast<double>(counts.written) / static_cast<double>(counts.in));
     }

@@ -116,6 +116,7 @@ std::string Declaration::to_sql() const {
   }
 
   out += fmt::format(") WITH (KAFKA_TOPIC={}, VALUE_FORMAT='{}'", string_literal(topic), name_of(format));
+  if (time_column) out += ", TIMESTAMP=" + string_literal(spell(fields, /*are_columns=*/true)[*time_column]);
   for (const std::string& property : properties) out += ",\n        " + property;
   return out + ");\n";
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +27,8 @@ struct Declaration {
   std::string topic;
   formats::Format format = formats::Format::json;
   std::vector<Column> columns;
+  /// The position of the column that holds the event time.
+  std::optional<std::size_t> time_column;
   /// Those after the topic and the value's format, each as `NAME=value`.
   std::vector<std::string> properties;
   /// What the data has and the stream lacks.

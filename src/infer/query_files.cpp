@@ -11,36 +11,43 @@
 namespace weir::infer {
 namespace {
 
-void collect(const sql::Query& query, std::vector<sql::Name>& files, std::vector<sql::Name>& others) {
-  for (const sql::NamedQuery& named : query.named) collect(*named.query, files, others);
-  for (const sql::Select& select : query.branches) {
-    const sql::Source& source = select.source;
+void collect(const sql::Query& query, QueryFiles& found, std::vector<sql::Name>& others) {
+  const auto add = [&](const sql::Source& source) {
     if (source.subquery) {
-      collect(*source.subquery, files, others);
+      collect(*source.subquery, found, others);
     } else if (!source.is_file) {
       others.push_back(source.name);
-    } else if (!std::ranges::contains(files, source.name.text, &sql::Name::text)) {
-      files.push_back(source.name);
+    } else if (!std::ranges::contains(found.files, source.name.text, &sql::Name::text)) {
+      found.files.push_back(source.name);
+    }
+  };
+  for (const sql::NamedQuery& named : query.named) collect(*named.query, found, others);
+  for (const sql::Select& select : query.branches) {
+    add(select.source);
+    if (select.window) found.goes_by_time = true;
+    for (const sql::Join& join : select.joins) {
+      add(join.source);
+      (join.within ? found.goes_by_time : found.joins_without_time) = true;
     }
   }
 }
 
 }  // namespace
 
-std::vector<sql::Name> find_files(std::string_view text, const sql::Variables& variables) {
+QueryFiles find_files(std::string_view text, const sql::Variables& variables) {
   const std::string example = "write SELECT * FROM 'events.jsonl'";
   const Span whole{.end = static_cast<std::uint32_t>(text.size())};
-  std::vector<sql::Name> files;
+  QueryFiles found;
   std::vector<sql::Name> others;
   for (const sql::Statement& statement : sql::parse_script(text, variables)) {
     if (const auto* query = std::get_if<sql::Query>(&statement)) {
-      collect(*query, files, others);
+      collect(*query, found, others);
     } else if (!std::holds_alternative<sql::Set>(statement)) {
       throw ScriptError(whole, "weir query runs only SELECT",
                         "put other statements in a script, for weir run");
     }
   }
-  if (!files.empty()) return files;
+  if (!found.files.empty()) return found;
   if (others.empty()) throw ScriptError(whole, "there is no query", example);
   const sql::Name& name = others.front();
   throw ScriptError(name.span, "a file's name goes in single quotes",

@@ -84,6 +84,15 @@ RowSyntax natural_syntax(const plan::Stream& stream) {
   return row_layout(stream.key, stream.value).is_raw() ? RowSyntax::text : RowSyntax::json;
 }
 
+bool writes_deleted_column(const plan::Stream& stream, RowSyntax syntax) {
+  if (stream.key.columns.empty()) return false;
+  const auto is_its_own = [](const Field& column) {
+    return equals_ignoring_case(column.name, deleted_field);
+  };
+  return syntax == RowSyntax::avro ||
+         (syntax == RowSyntax::csv && stream.table && std::ranges::none_of(stream.value.columns, is_its_own));
+}
+
 std::expected<Layout, std::string> written_rows(const plan::Stream& stream, RowSyntax syntax) {
   const Layout& value = stream.writing.value;
   Layout shown = value;
@@ -104,8 +113,8 @@ std::expected<Layout, std::string> written_rows(const plan::Stream& stream, RowS
   } else {
     row = {.format = Format::avro_nosr, .columns = row.columns};
     if (is_avro(value)) row.full_name = value.schema ? value.schema->full_name() : value.full_name;
-    if (!stream.key.columns.empty()) row.columns.push_back(deleted_column());
   }
+  if (writes_deleted_column(stream, syntax)) row.columns.push_back(deleted_column());
   if (std::optional<std::string> objection = find_unsupported(row, formats::Direction::write))
     return std::unexpected(std::move(*objection));
   return row;

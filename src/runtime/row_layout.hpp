@@ -26,8 +26,11 @@ std::vector<Field> with_window_bounds(std::vector<Field> key, const plan::Stream
 /// What suits the stream's format.
 RowSyntax natural_syntax(const plan::Stream& stream);
 
-/// The rows that a sink writes in a syntax: its key columns, their window, its value columns and, in
-/// Avro if there is a key, the deleted column. An error says why the syntax cannot hold them.
+/// Whether a sink's rows end in the deleted column: in Avro if there is a key, and in CSV for a table.
+bool writes_deleted_column(const plan::Stream& stream, RowSyntax syntax);
+
+/// The rows that a sink writes in a syntax: its key columns, their window, its value columns and perhaps
+/// the deleted column. An error says why the syntax cannot hold them.
 std::expected<formats::Layout, std::string> written_rows(const plan::Stream& stream, RowSyntax syntax);
 
 /// Whether the file holds Avro values that are resolved to the stream's schema, as its records would be.

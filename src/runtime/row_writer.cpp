@@ -9,7 +9,9 @@
 namespace weir::runtime {
 
 RowWriter::RowWriter(const plan::Stream& stream, const TopicWiring& wiring)
-    : stream_(stream), syntax_(*wiring.writes_rows) {
+    : stream_(stream),
+      syntax_(*wiring.writes_rows),
+      marks_deletions_(writes_deleted_column(stream, syntax_)) {
   formats::Layout layout = written_rows(stream, syntax_).value();
   layout.delimiter = wiring.delimiter;
   encoder_ = make_encoder(layout);
@@ -18,7 +20,7 @@ RowWriter::RowWriter(const plan::Stream& stream, const TopicWiring& wiring)
 
   const std::vector<Field> key = with_window_bounds(stream.writing.key.columns, stream);
   key_fields_ = key.size();
-  value_fields_ = fields_.size() - key_fields_ - (syntax_ == RowSyntax::avro && !key.empty() ? 1 : 0);
+  value_fields_ = fields_.size() - key_fields_ - (marks_deletions_ ? 1 : 0);
   if (layout.format == formats::Format::json && !key.empty())
     key_encoder_ = formats::make_encoder({.columns = key});
 
@@ -74,7 +76,7 @@ Verdict RowWriter::encode_value(std::span<const Value> values, Arena& arena, Byt
 
 Verdict RowWriter::encode_null_value(Bytes& out) {
   if (key_encoder_) return put_key_into(deletion_json, out);
-  if (syntax_ != RowSyntax::avro || key_fields_ == 0) return std::nullopt;
+  if (!marks_deletions_) return std::nullopt;
   std::ranges::fill(std::span(fields_).subspan(key_fields_), Value());
   fields_.back() = Value::of_boolean(true);
   return encoder_->encode(fields_, out);

@@ -29,9 +29,10 @@ class RowWriter {
 
   const plan::Stream& stream_;
   RowSyntax syntax_;
+  bool marks_deletions_;
   bool is_raw_ = false;
   std::unique_ptr<formats::Encoder> encoder_;
-  /// The key columns and their window, the value's fields, and in Avro the mark of a deletion.
+  /// The key columns and their window, the value's fields, and perhaps the mark of a deletion.
   std::vector<Value> fields_;
   std::size_t key_fields_ = 0;
   std::size_t value_fields_ = 0;

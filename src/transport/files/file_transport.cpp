@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <typeinfo>
 
+#include "runtime/local_state.hpp"
 #include "transport/files/inputs.hpp"
 #include "transport/files/outputs.hpp"
 #include "transport/files/overwrites.hpp"
@@ -21,8 +23,8 @@ using runtime::Topic;
 int worker_count(const runtime::Topology& topology, const runtime::Run& run) {
   // Offsets in a topic that the script feeds itself are counted by one set of tasks.
   const bool feeds_itself = std::ranges::any_of(
-      topology.topics, [](const Topic& topic) { return topic.is_read && topic.is_written(); });
-  return feeds_itself ? 1 : run.options().workers;
+      topology.topics, [](const Topic& topic) { return topic.is_read && can_be_saved(topic); });
+  return feeds_itself || runtime::has_state(topology) ? 1 : run.options().workers;
 }
 
 void screen(Batch& batch, const Options& options) {
@@ -44,6 +46,8 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
   const bool is_live = !inputs.can_be_read_again();
   std::optional<std::string> failure;
   bool satisfied = run.console().satisfied();
+  std::atomic<bool> is_closing = false;
+  bool stopped_closing = false;
 
   const auto deliver = [&](const runtime::Output& out) {
     outputs.write(out.records);
@@ -53,16 +57,22 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
     run.count(out.tally);  // also for staged files, since the progress bar shows these counts
     satisfied = run.console().satisfied();
     if (!satisfied) failure = out.failure;  // else the bad record lies beyond the last LIMIT
-    return !failure && !satisfied;
+    stopped_closing = is_closing && run.stop_requested();
+    return !failure && !satisfied && !stopped_closing;
   };
   const auto read = [&](Batch& batch) {
     if (!inputs.read(batch)) return false;
     screen(batch, options);
     return true;
   };
-  if (!satisfied) relay.run(workers, {.read = read, .deliver = deliver});
+  const auto ending = [&] {
+    is_closing = options.ending == runtime::Ending::close && !run.stop_requested();
+    return is_closing ? runtime::Ending::close : runtime::Ending::leave_open;
+  };
+  if (!satisfied) relay.run(workers, {.read = read, .ending = ending, .deliver = deliver});
 
-  if (inputs.interrupted() && !is_live && !failure && !satisfied)
+  const bool is_unclosed = options.ending == runtime::Ending::close && (!is_closing || stopped_closing);
+  if ((inputs.interrupted() || is_unclosed) && !is_live && !failure && !satisfied)
     throw RunError("stopped before the end of the input");
   outputs.finish();
   return failure;
@@ -75,10 +85,14 @@ void FileTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   const Routes routes = Routes::plan(options_, topology);
   runtime::Wiring wiring = routes.wiring(topology);
   wiring.fail_on_error = run.options().fail_on_error;
+  const runtime::LocalState state(pipeline, run.options().memory_bytes);
+  wiring.global_tables = state.global_tables();
 
-  Relay relay(pipeline, wiring);
+  Relay relay(pipeline, wiring, state.storage());
   const StopCheck stop = [&] { return run.stop_requested() || relay.is_over(); };
   Inputs inputs(routes.inputs, pipeline, run.progress(), stop);
+  if (!options_.allows_untimed_rows) inputs.require_times();
+  if (topology.follows_wall_clock) inputs.when_quiet([&] { relay.idle(); });
   const OverwriteGuard guard(routes.outputs, topology, inputs.files(), options_.protected_files);
   RouteGate gate(routes, guard);
   wiring.open_route = [&](runtime::TopicId sink, std::string_view name) { return gate.open(sink, name); };
@@ -90,6 +104,7 @@ void FileTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   };
   std::optional<std::string> failure;
   try {
+    wiring.placement = inputs.place();
     failure = transfer(inputs, relay, worker_count(topology, run), outputs, options_, run);
   } catch (const RunError& error) {
     abandon();

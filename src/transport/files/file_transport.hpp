@@ -31,6 +31,11 @@ struct Options {
   /// Record files.
   std::optional<std::filesystem::path> replay;
   std::optional<std::filesystem::path> capture;
+  /// How the input ends, unless the run is asked to stop: that leaves open what is open.
+  runtime::Ending ending = runtime::Ending::close;
+  /// Rows without a time of their own are at time 0 even for a window or a timed join, which else refuses
+  /// them.
+  bool allows_untimed_rows = false;
   /// Files that no output may replace, besides the inputs: the script and its schemas.
   std::vector<std::filesystem::path> protected_files;
 

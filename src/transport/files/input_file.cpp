@@ -35,6 +35,8 @@ class InputFile::Reader final : public ByteSource {
         if (count > 0) return static_cast<std::size_t>(count);
         if (count < 0 && errno != EINTR && errno != EAGAIN) file_.fail(errno);
         ended_ = count == 0;
+      } else if (file_.when_quiet_) {
+        file_.when_quiet_();
       }
     }
     return 0;

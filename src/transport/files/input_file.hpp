@@ -5,8 +5,10 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "transport/files/byte_source.hpp"
 #include "transport/files/descriptor.hpp"
@@ -28,6 +30,9 @@ class InputFile {
 
   /// For a pipe, before it is read. The result grows as it is.
   std::shared_ptr<ReadAhead> keep_what_is_read();
+
+  /// `act` is called several times a second, by the thread that reads, while it waits for a pipe.
+  void when_quiet(std::function<void()> act) { when_quiet_ = std::move(act); }
 
   /// As the user wrote it.
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -51,6 +56,7 @@ class InputFile {
 
   std::string path_;
   StopCheck stop_;
+  std::function<void()> when_quiet_;
   bool is_standard_input_ = false;
   Descriptor descriptor_;
   struct stat status_{};

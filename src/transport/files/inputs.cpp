@@ -1,8 +1,13 @@
 #include "transport/files/inputs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "runtime/local_state.hpp"
 #include "transport/files/row_file.hpp"
 
 namespace weir::files {
@@ -28,27 +33,72 @@ Inputs::Inputs(std::span<const InputRoute> routes, const runtime::Pipeline& pipe
     if (topics[id].is_literal())
       openers_.emplace_back([this, id] { return open_literal_rows(pipeline_.topology(), id); });
   }
-  plan_row_files();
-  if (files_.size() == fed_by_rows_.size()) return;
-  openers_.emplace_back([this] {
-    return open_record_file(files_.back(), pipeline_.topology(), fed_by_rows_, forms_, progress_.done);
-  });
+  const bool has_two_passes = replay() != nullptr && replay()->is_regular() &&
+                              std::ranges::any_of(topics, &runtime::Topic::loads_first);
+  plan_row_files(/*loads_first=*/true);
+  if (has_two_passes) plan_replay(Pass::first);
+  plan_row_files(/*loads_first=*/false);
+  if (replay() != nullptr) plan_replay(has_two_passes ? Pass::rest : Pass::whole);
 }
 
-void Inputs::plan_row_files() {
-  const auto has_clock = [&](TopicId topic) { return pipeline_.make_clock(topic) != nullptr; };
-  if (fed_by_rows_.size() < 2 || std::ranges::none_of(fed_by_rows_, has_clock)) {
-    for (std::size_t i = 0; i < fed_by_rows_.size(); ++i)
-      openers_.emplace_back([this, i] { return open_rows_of(i); });
+const runtime::Topic& Inputs::topic_of(std::size_t file) const {
+  return pipeline_.topology().topics[fed_by_rows_[file]];
+}
+
+const InputFile* Inputs::replay() const {
+  return files_.size() > fed_by_rows_.size() ? &files_.back() : nullptr;
+}
+
+void Inputs::plan_row_files(bool loads_first) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < fed_by_rows_.size(); ++i) {
+    if (topic_of(i).loads_first == loads_first) chosen.push_back(i);
+  }
+  std::ranges::stable_partition(chosen, [&](std::size_t i) { return topic_of(i).is_table; });
+
+  const bool order_matters = runtime::has_state(pipeline_.topology());
+  const auto has_times = [&](std::size_t i) {
+    return pipeline_.make_clock(fed_by_rows_[i]) != nullptr ||
+           (order_matters && is_timed_by_arrival(files_[i], topic_of(i)));
+  };
+  if (chosen.size() < 2 || std::ranges::none_of(chosen, has_times)) {
+    for (const std::size_t i : chosen) openers_.emplace_back([this, i] { return open_rows_of(i); });
     return;
   }
-  openers_.emplace_back([this] {
+  openers_.emplace_back([this, chosen] {
     std::vector<TimedSource> inputs;
-    inputs.reserve(fed_by_rows_.size());
-    for (std::size_t i = 0; i < fed_by_rows_.size(); ++i)
+    inputs.reserve(chosen.size());
+    for (const std::size_t i : chosen)
       inputs.push_back({.source = open_rows_of(i), .clock = pipeline_.make_clock(fed_by_rows_[i])});
     return merge_by_time(std::move(inputs));
   });
+}
+
+void Inputs::plan_replay(Pass pass) {
+  openers_.emplace_back([this, pass] {
+    return open_record_file(*replay(), pipeline_.topology(), fed_by_rows_, pass, forms_, progress_.done);
+  });
+}
+
+void Inputs::require_times() const {
+  for (std::size_t i = 0; i < fed_by_rows_.size(); ++i) {
+    const runtime::Topic& topic = topic_of(i);
+    if (!topic.timed_by || is_timed_by_arrival(files_[i], topic)) continue;
+    throw UsageError(fmt::format("{} goes by the time of the records of {}, but the rows of {} have none",
+                                 printable(*topic.timed_by), quote(topic.name), files_[i].name()),
+                     "name the column that holds it: add TIMESTAMP='column' to the source's WITH clause");
+  }
+}
+
+void Inputs::when_quiet(const std::function<void()>& act) {
+  for (InputFile& file : files_) file.when_quiet(act);
+}
+
+runtime::Placement Inputs::place() const {
+  runtime::LocalPartitions partitions(pipeline_);
+  if (replay() != nullptr && replay()->is_regular() && !pipeline_.topology().stateful_queries.empty())
+    find_partitions(*replay(), pipeline_.topology(), fed_by_rows_, partitions);
+  return partitions.place();
 }
 
 std::unique_ptr<Source> Inputs::open_rows_of(std::size_t file) {

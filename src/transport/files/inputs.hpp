@@ -14,8 +14,8 @@
 
 namespace weir::files {
 
-/// All that a run reads: the script's own rows, then the row files, then the replay. Row files are merged
-/// by event time if any has one, and else follow one another. Records borrow from this.
+/// All that a run reads: the script's own rows, the topics that load first, the other row files and the rest
+/// of the replay. Row files are merged by event time, with tables first at a tie. Records borrow from this.
 class Inputs {
  public:
   /// Opens every file, so that none turns out to be missing once output has begun. The arguments must
@@ -32,11 +32,23 @@ class Inputs {
   [[nodiscard]] bool can_be_read_again() const;
   [[nodiscard]] bool interrupted() const { return interrupted_; }
 
+  /// Throws UsageError if a query would go by the time of rows that have none.
+  void require_times() const;
+  /// As InputFile::when_quiet, for every file.
+  void when_quiet(const std::function<void()>& act);
+  /// A script with state gets the partitions of a replay that can be read twice. All else is one partition.
+  [[nodiscard]] runtime::Placement place() const;
+
   /// As Source::read.
   bool read(Batch& batch);
 
  private:
-  void plan_row_files();
+  /// Of the row file at that position.
+  [[nodiscard]] const runtime::Topic& topic_of(std::size_t file) const;
+  /// Null if there is none.
+  [[nodiscard]] const InputFile* replay() const;
+  void plan_row_files(bool loads_first);
+  void plan_replay(Pass pass);
   [[nodiscard]] std::unique_ptr<Source> open_rows_of(std::size_t file);
 
   const runtime::Pipeline& pipeline_;

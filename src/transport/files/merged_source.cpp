@@ -17,6 +17,9 @@ class Lane {
   /// Of its next record.
   [[nodiscard]] std::int64_t time() const { return time_; }
 
+  /// For a lane that is drained and has no other to be compared with.
+  bool read_into(Batch& out) const { return input_.source->read(out); }
+
   /// False at the end of the file.
   bool fill() {
     if (!is_drained()) return true;
@@ -73,6 +76,11 @@ class MergedSource final : public Source {
     batch.entries.clear();
     batch.rejections.clear();
     batch.arena.reset();
+    if (lanes_.size() == 1 && lanes_.front()->is_drained()) {
+      const bool has_more = lanes_.front()->read_into(batch);
+      interrupted_ = interrupted_ || lanes_.front()->interrupted();
+      return has_more;
+    }
     for (auto lane = lanes_.begin(); lane != lanes_.end();) {
       const bool has_more = (*lane)->fill();
       interrupted_ = interrupted_ || (*lane)->interrupted();

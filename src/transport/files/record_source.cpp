@@ -66,19 +66,20 @@ class RecentLetters {
 class RecordSource final : public Source {
  public:
   RecordSource(const InputFile& file, const runtime::Topology& topology, std::vector<TopicId> fed_by_rows,
-               RowForms& forms, std::atomic<std::uint64_t>& progress)
+               Pass pass, RowForms& forms, std::atomic<std::uint64_t>* progress)
       : file_(file),
         topology_(topology),
         fed_by_rows_(std::move(fed_by_rows)),
+        pass_(pass),
         forms_(forms),
-        reader_(open_text(file.bytes(&progress), file.name()), make_line_splitter(limits::json_bytes)) {}
+        reader_(open_text(file.bytes(progress), file.name()), make_line_splitter(limits::json_bytes)) {}
 
   bool read(Batch& batch) override {
     batch.entries.clear();
     batch.rejections.clear();
     batch.arena.reset();
     if (!reader_.read(batch.chunk) || (file_.is_regular() && interrupted())) {
-      report_skipped();
+      if (pass_ != Pass::first && !is_silent_) report_skipped();
       return false;
     }
     for (const Row& row : batch.chunk.rows) {
@@ -95,6 +96,9 @@ class RecordSource final : public Source {
 
   [[nodiscard]] bool interrupted() const override { return reader_.interrupted(); }
 
+  /// For a reading that comes before the one that counts.
+  void silence() { is_silent_ = true; }
+
  private:
   void add(RecordLine& line, std::int64_t number, Batch& batch) {
     if (!line.replayable) return unreplayable_.add(number);
@@ -107,6 +111,7 @@ class RecordSource final : public Source {
     if (line.is_dead_letter && line.offset && !recent_letters_.add(*topic, line.record))
       return repeated_letters_.add(number);
     next_offset = std::min(line.record.offset, INT64_MAX - 1) + 1;
+    if (pass_ != Pass::whole && topology_.topics[*topic].loads_first != (pass_ == Pass::first)) return;
     if (line.record.value && line.record.value->size() > limits::record_bytes) {
       const Row row{.flaw = Flaw::too_large, .skipped_bytes = line.record.value->size()};
       batch.rejections.push_back(
@@ -120,6 +125,7 @@ class RecordSource final : public Source {
 
   /// The line's own topic is not known, so its dead letter goes with those of the first input.
   void reject(const Row& row, Fault fault, Batch& batch) {
+    if (pass_ == Pass::first) return;
     auto topic = std::ranges::find_if(topology_.topics, &Topic::is_input);
     if (topic == topology_.topics.end()) topic = std::ranges::find_if(topology_.topics, can_be_fed);
     if (topic == topology_.topics.end()) {
@@ -168,6 +174,8 @@ class RecordSource final : public Source {
   const InputFile& file_;
   const runtime::Topology& topology_;
   std::vector<TopicId> fed_by_rows_;
+  Pass pass_;
+  bool is_silent_ = false;
   RowForms& forms_;
   RowReader reader_;
   json::Parser parser_;
@@ -182,9 +190,20 @@ class RecordSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::Topology& topology,
-                                         std::vector<TopicId> fed_by_rows, RowForms& forms,
+                                         std::vector<TopicId> fed_by_rows, Pass pass, RowForms& forms,
                                          std::atomic<std::uint64_t>& progress) {
-  return std::make_unique<RecordSource>(file, topology, std::move(fed_by_rows), forms, progress);
+  return std::make_unique<RecordSource>(file, topology, std::move(fed_by_rows), pass, forms,
+                                        pass == Pass::first ? nullptr : &progress);
+}
+
+void find_partitions(const InputFile& file, const runtime::Topology& topology,
+                     std::vector<TopicId> fed_by_rows, runtime::LocalPartitions& partitions) {
+  RowForms forms;
+  RecordSource source(file, topology, std::move(fed_by_rows), Pass::whole, forms, nullptr);
+  source.silence();
+  for (Batch batch; source.read(batch);) {
+    for (const Batch::Entry& entry : batch.entries) partitions.note(entry.topic, entry.record.partition);
+  }
 }
 
 }  // namespace weir::files

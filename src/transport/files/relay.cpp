@@ -4,6 +4,8 @@
 
 #include <system_error>
 #include <thread>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "base/log.hpp"
@@ -26,6 +28,20 @@ void process(const Batch& batch, runtime::LocalTasks& tasks, runtime::Output& ou
 
 }  // namespace
 
+struct Relay::Worker {
+  Worker(Relay& relay, const Ends& given)
+      : ends(given),
+        tasks(relay.pipeline_, relay.wiring_, relay.storage_,
+              [this, &relay](runtime::Output& /*out*/) { return relay.deliver(*this); }) {}
+
+  const Ends& ends;
+  runtime::LocalTasks tasks;
+  Batch batch;
+  runtime::Output out;
+  /// Of its batch, in the order of reading.
+  std::uint64_t number = 0;
+};
+
 void Relay::run(int workers, const Ends& ends) {
   {
     std::vector<std::jthread> others;
@@ -41,42 +57,58 @@ void Relay::run(int workers, const Ends& ends) {
 }
 
 void Relay::work(const Ends& ends) {
-  runtime::LocalTasks tasks(pipeline_, wiring_);
-  Batch batch;
-  runtime::Output out;
+  Worker worker(*this, ends);
   while (!over_) {
-    std::uint64_t number = 0;
     std::exception_ptr error;
     try {
-      {
-        const std::scoped_lock lock(read_mutex_);
-        if (std::exchange(drained_, true)) return;  // and stays so unless the read succeeds
-        number = batches_read_++;
-        if (!ends.read(batch)) return;
-        drained_ = false;
-      }
-      out.clear();
-      process(batch, tasks, out);
+      if (!take_batch(worker)) return;
     } catch (...) {
       error = std::current_exception();
     }
-
-    std::unique_lock lock(deliver_mutex_);
-    turn_.wait(lock, [&] { return batches_delivered_ == number || over_; });
-    if (over_) return;
-    try {
-      if (error || !ends.deliver(out)) end(error);
-    } catch (...) {
-      end(std::current_exception());
-    }
+    if (!deliver(worker, error)) return;
+    const std::scoped_lock lock(deliver_mutex_);
     ++batches_delivered_;
     turn_.notify_all();
   }
 }
 
+bool Relay::take_batch(Worker& worker) {
+  std::unique_lock lock(read_mutex_);
+  if (std::exchange(drained_, true)) return false;  // and stays so unless the read succeeds
+  worker.number = batches_read_++;
+  reader_ = &worker;
+  if (worker.ends.read(worker.batch)) {
+    drained_ = false;
+    lock.unlock();
+    process(worker.batch, worker.tasks, worker.out);
+  } else if (!over_) {
+    std::ignore = worker.tasks.finish(worker.ends.ending(), worker.out);  // a failure shows in the output
+  }
+  return true;
+}
+
+void Relay::idle() {
+  std::ignore = reader_->tasks.idle(reader_->out);  // a failure shows in the output
+  deliver(*reader_);
+}
+
+bool Relay::deliver(Worker& worker, const std::exception_ptr& error) {
+  std::unique_lock lock(deliver_mutex_);
+  turn_.wait(lock, [&] { return batches_delivered_ == worker.number || over_; });
+  if (over_) return false;
+  try {
+    if (error || !worker.ends.deliver(worker.out)) end(error);
+  } catch (...) {
+    end(std::current_exception());
+  }
+  worker.out.clear();
+  return !over_;
+}
+
 void Relay::end(std::exception_ptr error) {
   error_ = std::move(error);
   over_ = true;
+  turn_.notify_all();
 }
 
 }  // namespace weir::files

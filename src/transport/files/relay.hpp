@@ -9,6 +9,7 @@
 
 #include "runtime/output.hpp"
 #include "runtime/pipeline.hpp"
+#include "state/storage.hpp"
 #include "transport/files/source.hpp"
 
 namespace weir::files {
@@ -17,33 +18,49 @@ namespace weir::files {
 /// they read. So what is delivered, a failure included, does not depend on how many there are.
 class Relay {
  public:
-  /// Each is called by one thread at a time, and returns false to end the run.
+  /// Each is called by one thread at a time.
   struct Ends {
+    /// False at the end of the input.
     std::function<bool(Batch&)> read;
+    /// Asked once, after that.
+    std::function<runtime::Ending()> ending;
+    /// False to end the run.
     std::function<bool(const runtime::Output&)> deliver;
   };
 
-  /// Both must outlive this.
-  Relay(const runtime::Pipeline& pipeline, const runtime::Wiring& wiring)
-      : pipeline_(pipeline), wiring_(wiring) {}
+  /// All must outlive this.
+  Relay(const runtime::Pipeline& pipeline, const runtime::Wiring& wiring, state::Storage& storage)
+      : pipeline_(pipeline), wiring_(wiring), storage_(storage) {}
 
-  /// Uses the calling thread as one of the workers. Rethrows the first exception in input order.
+  /// Uses the calling thread as one of the workers. Each has tasks of its own, so a script with state takes
+  /// only one. Rethrows the first exception in input order.
   void run(int workers, const Ends& ends);
+
+  /// From within a `read` that waits: lets the wall clock act, and delivers what that gives.
+  void idle();
 
   /// Whether nothing more will be delivered, so that a `read` that waits should give up.
   [[nodiscard]] bool is_over() const { return over_; }
 
  private:
+  struct Worker;
+
   void work(const Ends& ends);
+  /// Reads a batch and processes it, or finishes the tasks. False if another worker has met the end.
+  bool take_batch(Worker& worker);
+  /// Waits for the worker's turn, and delivers and clears its output so far. Returns whether to go on.
+  bool deliver(Worker& worker, const std::exception_ptr& error = nullptr);
   /// The caller holds `deliver_mutex_`.
   void end(std::exception_ptr error);
 
   const runtime::Pipeline& pipeline_;
   const runtime::Wiring& wiring_;
+  state::Storage& storage_;
 
   std::mutex read_mutex_;
   std::uint64_t batches_read_ = 0;
   bool drained_ = false;
+  Worker* reader_ = nullptr;
 
   std::mutex deliver_mutex_;
   std::condition_variable turn_;

@@ -26,7 +26,7 @@ struct Direction {
 };
 
 constexpr Direction reading = {"--input", "read", can_be_fed};
-constexpr Direction writing = {"--output", "write", [](const Topic& topic) { return topic.is_written(); }};
+constexpr Direction writing = {"--output", "write", can_be_saved};
 
 UsageError unknown_topic(const std::string& name, const Topology& topology, const Direction& direction) {
   std::vector<std::string> known;
@@ -176,7 +176,7 @@ Routes Routes::plan(const Options& options, const Topology& topology) {
   for (TopicId id = 0; id < topology.topics.size(); ++id) {
     const Topic& topic = topology.topics[id];
     const bool is_named = std::ranges::contains(named, topic.name, &OutputRoute::name);
-    if (!topic.is_written() || !(is_named || routes.folder || (topic.is_router && names_routed))) continue;
+    if (!can_be_saved(topic) || !(is_named || routes.folder || (topic.is_router && names_routed))) continue;
     routes.styles[id] = choose_style(id, named, topology);
     if (!is_named && routes.folder) routes.outputs.push_back(routes.default_route(id, topic.name));
   }

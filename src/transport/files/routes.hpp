@@ -17,7 +17,11 @@
 namespace weir::files {
 
 /// Whether a file may feed it.
-inline bool can_be_fed(const runtime::Topic& topic) { return topic.is_read && !topic.is_literal(); }
+inline bool can_be_fed(const runtime::Topic& topic) {
+  return topic.is_read && !topic.is_literal() && !topic.is_internal();
+}
+/// Whether a file may receive it.
+inline bool can_be_saved(const runtime::Topic& topic) { return topic.is_written() && !topic.is_internal(); }
 
 struct InputRoute {
   std::optional<runtime::TopicId> topic;  ///< None for the replay.
@@ -52,7 +56,7 @@ struct Routes {
   /// Throws UsageError if the options do not fit the topology. Changes no file.
   static Routes plan(const Options& options, const runtime::Topology& topology);
 
-  /// Without open_route.
+  /// Only what concerns the topics' files.
   [[nodiscard]] runtime::Wiring wiring(const runtime::Topology& topology) const;
 
   /// The output that the user gave for a routed topic, if any.

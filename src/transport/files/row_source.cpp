@@ -15,6 +15,7 @@ class RowSource final : public Source {
   RowSource(const InputFile& file, const runtime::Topic& topic, runtime::TopicId id, RowForms& forms,
             std::atomic<std::uint64_t>& progress)
       : file_(file),
+        is_timed_by_arrival_(is_timed_by_arrival(file, topic)),
         next_{.topic = id, .record = {.topic = topic.name, .is_row = true, .file = file.path()}} {
     RowFile opened = open_rows(file, topic.rows, &progress);
     rows_ = std::move(opened.rows);
@@ -26,7 +27,7 @@ class RowSource final : public Source {
     batch.rejections.clear();
     // Part of a row is worth keeping only if it cannot be read again.
     if (!rows_->read(batch.chunk) || (file_.is_regular() && interrupted())) return false;
-    if (file_.is_standard_input()) next_.record.timestamp = wall_clock_millis();
+    if (is_timed_by_arrival_) next_.record.timestamp = wall_clock_millis();
     std::int64_t offset = next_.record.offset;
     for (const Row& row : batch.chunk.rows) {
       Record& record = batch.entries.emplace_back(next_).record;
@@ -62,6 +63,7 @@ class RowSource final : public Source {
   }
 
   const InputFile& file_;
+  bool is_timed_by_arrival_;
   std::unique_ptr<RowStream> rows_;
   Batch::Entry next_;
   bool warned_of_comma_ = false;

@@ -9,6 +9,7 @@
 #include "base/arena.hpp"
 #include "base/fault.hpp"
 #include "base/record.hpp"
+#include "runtime/local_state.hpp"
 #include "runtime/pipeline.hpp"
 #include "runtime/topology.hpp"
 #include "transport/files/input_file.hpp"
@@ -47,6 +48,20 @@ class Source {
   [[nodiscard]] virtual bool interrupted() const = 0;
 };
 
+/// Whether the time of a row that has no TIMESTAMP column is its arrival. If not, it is 0.
+inline bool is_timed_by_arrival(const InputFile& file, const runtime::Topic& topic) {
+  return file.is_standard_input() || (!file.is_regular() && topic.timed_by);
+}
+
+/// What one reading of a record file gives.
+enum class Pass : std::uint8_t {
+  whole,
+  /// The records of the topics that load first.
+  first,
+  /// All the others, and the lines that are not records.
+  rest,
+};
+
 // Both read the start of the file, so they wait for a pipe. `progress` counts a regular file's bytes.
 
 std::unique_ptr<Source> open_row_file(const InputFile& file, const runtime::Topology& topology,
@@ -55,8 +70,12 @@ std::unique_ptr<Source> open_row_file(const InputFile& file, const runtime::Topo
 
 /// Skips and reports the records of topics that are not read, and of those `fed_by_rows`.
 std::unique_ptr<Source> open_record_file(const InputFile& file, const runtime::Topology& topology,
-                                         std::vector<runtime::TopicId> fed_by_rows, RowForms& forms,
-                                         std::atomic<std::uint64_t>& progress);
+                                         std::vector<runtime::TopicId> fed_by_rows, Pass pass,
+                                         RowForms& forms, std::atomic<std::uint64_t>& progress);
+
+/// Reads a regular record file through, for the partitions of the records that open_record_file() would give.
+void find_partitions(const InputFile& file, const runtime::Topology& topology,
+                     std::vector<runtime::TopicId> fed_by_rows, runtime::LocalPartitions& partitions);
 
 /// The records that stand for a script's INSERT ... VALUES.
 std::unique_ptr<Source> open_literal_rows(const runtime::Topology& topology, runtime::TopicId topic);

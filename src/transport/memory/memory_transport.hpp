@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/clock.hpp"
 #include "runtime/transport.hpp"
 
 namespace weir::memory {
@@ -29,12 +30,17 @@ struct Options {
   std::size_t batch_records = 1024;
   /// By topic, to stand in for a broker's configuration.
   std::map<std::string, runtime::TopicRules> rules;
+  runtime::Ending ending = runtime::Ending::leave_open;
+  /// For state, in place of the run's own figure.
+  std::optional<std::size_t> memory_bytes;
+  std::int64_t (*wall_clock)() = wall_clock_millis;
 };
 
 /// Runs a pipeline on a list of messages, on the calling thread, and keeps what it writes.
 class MemoryTransport final : public runtime::Transport {
  public:
-  /// The messages are fed in order, after the script's own rows. Offsets count from 0 in each partition.
+  /// The script's own rows are fed, then the messages of topics that load first, then the others, each in
+  /// order. A topic has the partitions that its messages show, and offsets count from 0 in each.
   /// A message on a topic that the script does not read stays unread, as it would on Kafka.
   explicit MemoryTransport(std::vector<Message> input, Options options = {})
       : input_(std::move(input)), options_(std::move(options)) {}
@@ -45,7 +51,7 @@ class MemoryTransport final : public runtime::Transport {
   [[nodiscard]] const std::vector<Message>& output() const { return output_; }
 
  private:
-  [[nodiscard]] runtime::Wiring wire(const runtime::Topology& topology, bool fail_on_error) const;
+  [[nodiscard]] runtime::Wiring wire(const runtime::Pipeline& pipeline, bool fail_on_error) const;
   void deliver(const runtime::Topology& topology, runtime::Output& batch, runtime::Run& run);
 
   std::vector<Message> input_;
