@@ -18,6 +18,9 @@
 namespace weir::plan {
 struct Plan;
 }
+namespace weir::state {
+class Shard;
+}
 namespace weir::formats::registry {
 class Registry;
 }
