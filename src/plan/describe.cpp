@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/text.hpp"
+#include "plan/signature.hpp"
 
 namespace weir::plan {
 namespace {
@@ -14,20 +16,23 @@ namespace {
 class Outline {
  public:
   explicit Outline(const Plan& plan) : plan_(plan) {
-    for (const Stage& stage : plan.stages) {
-      if (stage.is_literal()) {
+    for (const Intake& intake : plan.intakes) {
+      if (intake.is_literal()) {
         for (const Literals& literals : plan.literals) {
           add(0, fmt::format("insert {} into {}", count_of(literals.rows.size(), "row"),
                              plan.streams[literals.stream].topics.front().name));
         }
         continue;
       }
-      add(0, "topic " + stage.topic);
-      for (const std::size_t print : stage.prints) add(1, "print" + describe(plan.prints[print].sampling));
-      for (const Stage::Reader& reader : stage.readers) {
+      add(0, "topic " + intake.topic);
+      for (const std::size_t print : intake.prints) add(1, "print" + describe(plan.prints[print].sampling));
+      for (const Intake::Reader& reader : intake.readers) {
         add_stream(plan.streams[reader.stream]);
-        for (const std::size_t query : reader.queries) add_query(plan.queries[query]);
+        for (const Intake::Use& use : reader.uses) add_read(plan.queries[use.query], use.read);
       }
+    }
+    for (const Query& query : plan.queries) {
+      if (!query.nodes.empty()) add_nodes(query);
     }
   }
 
@@ -69,7 +74,9 @@ class Outline {
   }
 
   void add_stream(const Stream& stream) {
-    add(1, "stream " + spell_name(stream.name));
+    add(1, (stream.table ? "table " : "stream ") + spell_name(stream.name));
+    if (stream.table && stream.table->loads_first)
+      add(2, stream.table->is_global ? "a whole copy in each process" : "read to its end first");
     if (const std::optional<EventTypes>& types = stream.event_types) {
       constexpr std::array<std::string_view, 3> by = {"the writer's schema", "the field ", "the header "};
       add(2, fmt::format("event type {}, told by {}{}", fmt::join(types->names, " or "),
@@ -77,6 +84,8 @@ class Outline {
     }
     add_layouts(2, stream.key, stream.value);
     if (stream.event_time) add(2, "time from " + stream.event_time->label);
+    if (stream.time.max_future_skew)
+      add(2, fmt::format("refuse times more than {} ms ahead", *stream.time.max_future_skew));
     if (stream.schema) add(2, "validate against the schema " + stream.schema_name);
     for (const std::size_t column : stream.not_null) {
       add(2, fmt::format("require {} NOT NULL", spell_name(stream.column(column).name)));
@@ -89,6 +98,11 @@ class Outline {
 
   void add_operation(const Split& split) { add_list("split by", split.arrays); }
   void add_operation(const Project& project) { add_list("select", project.columns); }
+  void add_operation(const Admit& admit) {
+    if (!admit.required_key.empty())
+      add(3, fmt::format("require the key {}", fmt::join(admit.required_key, ", ")));
+  }
+  void add_operation(const GlobalLookup& lookup) { add(3, plan_.global_copies[lookup.copy].node->label); }
 
   void add_list(std::string_view verb, const std::vector<expr::Labelled>& expressions) {
     std::vector<std::string_view> labels;
@@ -97,11 +111,9 @@ class Outline {
     add(3, fmt::format("{} {}", verb, fmt::join(labels, ", ")));
   }
 
-  void add_target(const Query& /*query*/, const ToConsole& console) {
-    add(3, "write" + describe(console.sampling));
-  }
+  void add_target(const ToConsole& console) { add(3, "write" + describe(console.sampling)); }
 
-  void add_target(const Query& query, const ToStream& sink) {
+  void add_target(const ToStream& sink) {
     const Stream& stream = plan_.streams[sink.stream];
     const Writing& writing = stream.writing;
     add(3, "write to " + stream.topics.front().name);
@@ -110,17 +122,50 @@ class Outline {
     add_layouts(4, writing.key, writing.value);
     if (writing.headers_column) add(4, "headers from " + spell_name(writing.headers_column->name));
     if (sink.lineage) add(4, "lineage in headers");
-    add(3, describe(query.dead_letters) + (query.rejects_failures ? ", also when an expression fails" : ""));
   }
 
-  void add_query(const Query& query) {
+  void add_path(const Query& query, const Path& path) {
+    for (const auto& operation : path.operations)
+      std::visit([this](const auto& known) { add_operation(known); }, *operation);
+    if (!path.to) return;
+    const Query::PlacedNode& next = query.nodes[path.to->node];
+    const std::string_view side = path.to->side == 0 ? "the left of " : "the right of ";
+    add(3, fmt::format("{}to {}{}", path.moves_key ? "repartition, " : "",
+                       next.node->inputs.size() == 1 ? "" : side, next.name));
+  }
+
+  void add_ending(const Query& query, bool reaches_target, const DeadLetters& dead_letters) {
+    if (reaches_target) std::visit([&](const auto& known) { add_target(known); }, query.target);
+    if (std::holds_alternative<ToStream>(query.target))
+      add(3, describe(dead_letters) + (query.rejects_failures ? ", also when an expression fails" : ""));
+  }
+
+  void add_read(const Query& query, std::size_t position) {
+    const Query::Read& read = query.reads[position];
     add(2, "query " + query.name);
-    for (const Chain& chain : query.chains) {
-      if (&chain != &query.chains.front()) add(3, "union all");
-      for (const auto& operation : chain)
-        std::visit([this](const auto& known) { add_operation(known); }, *operation);
+    for (const Path& path : read.paths) {
+      if (&path != &read.paths.front()) add(3, "union all");
+      add_path(query, path);
     }
-    std::visit([&](const auto& known) { add_target(query, known); }, query.target);
+    add_ending(query, std::ranges::contains(read.paths, std::optional<Path::Port>(), &Path::to),
+               read.dead_letters);
+  }
+
+  void add_nodes(const Query& query) {
+    add(0, "state of " + query.name);
+    if (query.time.allowed_lateness > 0)
+      add(1, fmt::format("the watermark stays {} ms behind", query.time.allowed_lateness));
+    if (query.time.idle_timeout)
+      add(1, fmt::format("time moves on after {} quiet ms", *query.time.idle_timeout));
+    for (const Query::PlacedNode& placed : query.nodes) {
+      add(1, fmt::format("{}: {}", placed.name, placed.node->label));
+      if (const std::string spec = describe_spec(placed.node->spec); !spec.empty()) add(2, spec);
+      const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
+      if (aggregation != nullptr && aggregation->having) add(2, "having " + aggregation->having->label);
+      add(2, "then");
+      add_path(query, placed.out);
+      if (!placed.out.to) add_ending(query, /*reaches_target=*/true, query.dead_letters);
+    }
   }
 
   const Plan& plan_;

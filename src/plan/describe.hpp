@@ -6,7 +6,8 @@
 
 namespace weir::plan {
 
-/// The plan as an indented outline: each stage, the streams that it reads and what each query does.
+/// The plan as an indented outline: each topic, the streams that read it and what each query does with
+/// them, and then the steps that have state.
 std::string describe(const Plan& plan);
 
 }  // namespace weir::plan

@@ -163,10 +163,10 @@ struct Dispatcher::Teller {
   }
 };
 
-Dispatcher::Dispatcher(const plan::Plan& plan, const plan::Stage& stage) : schemas_(plan.schemas.get()) {
+Dispatcher::Dispatcher(const plan::Plan& plan, const plan::Intake& intake) : schemas_(plan.schemas.get()) {
   constexpr std::size_t shown_characters = 300;
   std::vector<std::string> known;
-  for (const plan::Stage::Reader& reader : stage.readers) {
+  for (const plan::Intake::Reader& reader : intake.readers) {
     const plan::Stream& stream = plan.streams[reader.stream];
     Claim& claim = claims_.emplace_back();
     if (!stream.event_types) continue;

@@ -7,11 +7,11 @@
 
 namespace weir::runtime {
 
-/// Tells which of a stage's streams a record belongs to, by its event type.
+/// Tells which of an intake's streams a record belongs to, by its event type.
 class Dispatcher {
  public:
   /// The plan must outlive it.
-  Dispatcher(const plan::Plan& plan, const plan::Stage& stage);
+  Dispatcher(const plan::Plan& plan, const plan::Intake& intake);
   Dispatcher(const Dispatcher&) = delete;
   Dispatcher& operator=(const Dispatcher&) = delete;
   Dispatcher(Dispatcher&&) = delete;
@@ -21,7 +21,7 @@ class Dispatcher {
   /// Gives a fault if no stream claims the record, unless the script says to ignore such records.
   [[nodiscard]] Verdict sort(const Record& record, Incoming& incoming);
 
-  /// Of the last record. `reader` is a position in Stage::readers.
+  /// Of the last record. `reader` is a position in Intake::readers.
   [[nodiscard]] bool is_for(std::size_t reader) const { return claims_[reader].holds; }
   [[nodiscard]] bool is_claimed() const { return is_claimed_; }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace weir::plan {
+
+/// Turns each query's tree of branches into its reads and nodes, and fills Plan::global_copies.
+void lay_out_queries(Plan& plan);
+
+/// Whether it has a window or a join of streams, whose results depend on event time.
+bool is_timed(const Query& query);
+/// Whether time passes for the query as it reads this. A table moves it only where there is no stream.
+bool moves_time(const Query::Read& read, const Query& query, const Plan& plan);
+
+}  // namespace weir::plan

@@ -1,0 +1,105 @@
+#include "plan/signature.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace weir::plan {
+namespace {
+
+using Parts = std::vector<std::string>;
+
+void add_outer(const operators::Outer& outer, Parts& parts) {
+  if (outer.left) parts.emplace_back("keeps unmatched left rows");
+  if (outer.right) parts.emplace_back("keeps unmatched right rows");
+}
+
+void add_ttl(std::optional<std::int64_t> ttl, Parts& parts) {
+  if (ttl) parts.push_back(fmt::format("TTL {} ms", *ttl));
+}
+
+void add_spec(const operators::Aggregation& spec, Parts& parts) {
+  add_ttl(spec.ttl, parts);
+  if (!spec.windows) return;
+  const operators::Windows& windows = *spec.windows;
+  if (!windows.advance) {
+    parts.push_back(fmt::format("sessions with a gap of {} ms", windows.size));
+  } else if (windows.advance == windows.size) {
+    parts.push_back(fmt::format("tumbling windows of {} ms", windows.size));
+  } else {
+    parts.push_back(fmt::format("windows of {} ms every {} ms", windows.size, *windows.advance));
+  }
+  parts.push_back(fmt::format("grace {} ms", windows.grace));
+  if (windows.emits_final) parts.emplace_back("final results");
+}
+
+void add_spec(const operators::StreamJoin& spec, Parts& parts) {
+  parts.push_back(
+      fmt::format("from {} ms before to {} ms after, grace {} ms", spec.before, spec.after, spec.grace));
+  add_outer(spec.outer, parts);
+  if (spec.is_eager && (spec.outer.left || spec.outer.right)) parts.emplace_back("gives them at once");
+}
+
+void add_spec(const operators::Lookup& spec, Parts& parts) { add_ttl(spec.ttl, parts); }
+void add_spec(const operators::TableJoin& spec, Parts& parts) { add_outer(spec.outer, parts); }
+void add_spec(const operators::ForeignKeyMatch& spec, Parts& parts) {
+  add_outer({.left = spec.keeps_unmatched}, parts);
+}
+void add_spec(const operators::Expiry& spec, Parts& parts) { add_ttl(spec.ttl, parts); }
+void add_spec(const auto& /*plain*/, Parts& /*parts*/) {}
+
+std::string types_of(std::span<const Field> columns) {
+  Parts types;
+  types.reserve(columns.size());
+  for (const Field& column : columns) types.push_back(column.type.to_string());
+  return fmt::format("({})", fmt::join(types, ", "));
+}
+
+std::string describe_side(const Query& query, const Plan& plan, Path::Port port) {
+  Parts feeders;
+  for (const Query::Read& read : query.reads) {
+    if (!std::ranges::contains(read.paths, std::optional(port), &Path::to)) continue;
+    for (const TopicSettings& topic : plan.streams[read.stream].topics)
+      feeders.push_back("topic " + topic.name);
+  }
+  for (const Query::PlacedNode& placed : query.nodes) {
+    if (placed.out.to == port) feeders.push_back(placed.name);
+  }
+  const Node& node = *query.nodes[port.node].node;
+  const Shape& shape = node.inputs[port.side].shape;
+  std::string text =
+      fmt::format("{} as a {}{} with key {}", fmt::join(feeders, " and "), shape.window ? "windowed " : "",
+                  shape.is_table ? "table" : "stream", types_of(shape.keys()));
+  // These keep only keys, so columns may come and go.
+  if (std::holds_alternative<operators::Presence>(node.spec) ||
+      std::holds_alternative<operators::Expiry>(node.spec))
+    return text;
+  return text + " and columns " + types_of(shape.values());
+}
+
+}  // namespace
+
+std::string describe_spec(const operators::Spec& spec) {
+  Parts parts;
+  std::visit([&](const auto& known) { add_spec(known, parts); }, spec);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string signature_of(const Query& query, const Plan& plan) {
+  std::string text;
+  for (std::size_t position = 0; position < query.nodes.size(); ++position) {
+    const Node& node = *query.nodes[position].node;
+    Parts parts = {node.identity, describe_spec(node.spec)};
+    std::erase(parts, "");
+    for (std::size_t side = 0; side < node.inputs.size(); ++side)
+      parts.push_back("takes " + describe_side(query, plan, {.node = position, .side = side}));
+    std::string line = fmt::format("{}: {}", query.nodes[position].name, fmt::join(parts, "; "));
+    std::ranges::replace(line, '\n', ' ');
+    text.append(line).append("\n");
+  }
+  return text;
+}
+
+}  // namespace weir::plan

@@ -1,0 +1,83 @@
+#include "plan/time_warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "plan/layout.hpp"
+
+namespace weir::plan {
+namespace {
+
+bool waits_for_time(const Query::PlacedNode& placed) {
+  if (const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec))
+    return aggregation->windows && aggregation->windows->emits_final;
+  const auto* join = std::get_if<operators::StreamJoin>(&placed.node->spec);
+  return join != nullptr && !join->is_eager && (join->outer.left || join->outer.right);
+}
+
+void warn_if_it_may_wait(const Query& query, Plan& plan) {
+  const auto waiting = std::ranges::find_if(query.nodes, waits_for_time);
+  const Stream& source = plan.streams[query.reads.front().stream];
+  if (waiting == query.nodes.end() || query.time.idle_timeout || source.is_sampled) return;
+  plan.warnings.push_back(
+      {.span = waiting->node->span,
+       .message = fmt::format("{} gives some results only as time passes, and time stands still while a live "
+                              "input is quiet",
+                              query.name),
+       .hint = fmt::format("set IDLE_TIMEOUT on {}, such as IDLE_TIMEOUT='10 SECONDS'",
+                           spell_name(source.name))});
+}
+
+bool moves_key(const Query& query) {
+  const auto on_a_path = [](const Query::Read& read) {
+    return std::ranges::any_of(read.paths, &Path::moves_key);
+  };
+  return std::ranges::any_of(query.reads, on_a_path) ||
+         std::ranges::any_of(query.nodes,
+                             [](const Query::PlacedNode& placed) { return placed.out.moves_key; });
+}
+
+/// Why tasks that know nothing of one another's time write to one partition of the topic, if they do.
+std::optional<std::string_view> find_disorder(const std::string& topic, const Plan& plan) {
+  std::size_t writers = 0;
+  for (const Query& query : plan.queries) {
+    const auto* sink = std::get_if<ToStream>(&query.target);
+    if (sink == nullptr || plan.streams[sink->stream].topics.front().name != topic) continue;
+    if (moves_key(query)) return "was given a new key";
+    if (!query.nodes.empty()) {
+      ++writers;
+      continue;
+    }
+    for (const Query::Read& read : query.reads) writers += plan.streams[read.stream].topics.size();
+  }
+  return writers > 1 ? std::optional<std::string_view>("has several writers") : std::nullopt;
+}
+
+void warn_of_disorder(const Query& query, const Stream& stream, Plan& plan) {
+  for (const TopicSettings& topic : stream.topics) {
+    const std::optional<std::string_view> why = find_disorder(topic.name, plan);
+    if (!why) continue;
+    plan.warnings.push_back(
+        {.span = query.span,
+         .message =
+             fmt::format("{} goes by the time of {}, which {}, so a backfill may make its records late",
+                         query.name, spell_name(stream.name), *why),
+         .hint = "watermarks do not travel through sinks: select from a view (CREATE VIEW) instead"});
+    return;
+  }
+}
+
+}  // namespace
+
+void warn_about_time(Plan& plan) {
+  for (const Query& query : plan.queries) {
+    if (!is_timed(query)) continue;
+    warn_if_it_may_wait(query, plan);
+    for (const Query::Read& read : query.reads) {
+      if (moves_time(read, query, plan)) warn_of_disorder(query, plan.streams[read.stream], plan);
+    }
+  }
+}
+
+}  // namespace weir::plan
