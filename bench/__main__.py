@@ -1,5 +1,5 @@
 """./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file,
-and the speed of its decoders."""
+its memory with many keys, and the speed of its decoders."""
 
 import argparse
 import hashlib
@@ -9,30 +9,38 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import decode_rates, generate
+from bench import decode_rates, generate, keys
 from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Usage, Workload
 
 DATA = ROOT / "build" / "bench-data"
 MAX_MEGABYTES = 50
 MAX_GROWTH = 1.1
+KEYS_AN_EVENT = 10
 
 
-def input_files(names: tuple[str, ...], events: int) -> list[Path]:
+def input_files(names: tuple[str, ...], events: int, thinning: tuple[int, ...] = (1,)) -> list[Path]:
     version = hashlib.sha256(Path(generate.__file__).read_bytes()).hexdigest()[:8]
     paths = [DATA / f"{events}-{version}" / name for name in names]
     for position, path in enumerate(paths):
         if not path.exists():
             print(f"bench: generating {path.relative_to(ROOT)}", file=sys.stderr)
-            generate.generate(path, (events + position) // len(paths))
+            generate.generate(path, (events + position) // thinning[position])
     return paths
 
 
 def measure(workload: Workload, events: int, repeats: int) -> Result:
-    sources = input_files(workload.inputs, events)
+    sources = input_files(workload.inputs, events, workload.thinning)
     print(f"bench: running {workload.name}", file=sys.stderr)
     # Not the system's temporary folder, which may be held in memory.
     with TemporaryDirectory(dir=DATA) as scratch:
         return Runner(workload, sources, Path(scratch)).run(repeats)
+
+
+def measure_keys(count: int) -> str:
+    print("bench: running keys", file=sys.stderr)
+    DATA.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=DATA) as scratch:
+        return keys.describe(keys.measure(count, Path(scratch)), count)
 
 
 def print_table(table: list[list[str]]) -> None:
@@ -56,7 +64,7 @@ def row(workload: Workload, name: str, result: Result, events: int) -> list[str]
     scaled = result.weir_scaled.peak_bytes / 1e6
     targets = {
         "CPU": workload.max_cpu_ratio is None or ratio <= workload.max_cpu_ratio,
-        "memory": max(peak, scaled) < MAX_MEGABYTES,
+        "memory": workload.has_state or max(peak, scaled) < MAX_MEGABYTES,
         "growth": scaled <= peak * MAX_GROWTH,
     }
     missed = ", ".join(target for target, met in targets.items() if not met)
@@ -71,7 +79,7 @@ def report(results: dict[Workload, Result], events: int) -> None:
         table += [row(workload, name, result, events) for name in result.baselines]
     print_table(table)
     print(
-        f"\nMemory targets: under {MAX_MEGABYTES} MB; "
+        f"\nMemory targets: under {MAX_MEGABYTES} MB without state; "
         f"at most {MAX_GROWTH - 1:.0%} more memory at {SCALE} times the input."
     )
 
@@ -86,13 +94,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--events", type=positive, default=1_000_000, metavar="N", help="default: 1000000")
     parser.add_argument("--runs", type=positive, default=7, metavar="N", help="of each program; default: 7")
-    parser.add_argument("--only", choices=[*(each.name for each in WORKLOADS), "decode"], help="one workload")
+    names = [*(each.name for each in WORKLOADS), "keys", "decode"]
+    parser.add_argument("--only", choices=names, help="one workload")
     arguments = parser.parse_args()
     if subprocess.run([ROOT / "tools/build.sh", "release", "weir", "bench_programs"], check=False).returncode:
         sys.exit("bench: the build failed")
     chosen = [workload for workload in WORKLOADS if arguments.only in (None, workload.name)]
     try:
         results = {w: measure(w, arguments.events, arguments.runs) for w in chosen}
+        on_keys = None
+        if arguments.only in (None, "keys"):
+            on_keys = measure_keys(KEYS_AN_EVENT * arguments.events)
         rates = {}
         if arguments.only in (None, "decode"):
             rates = decode_rates.measure(input_files(("events.jsonl",), arguments.events)[0], arguments.runs)
@@ -103,6 +115,8 @@ def main() -> None:
     print(f"{arguments.events:,} events, {arguments.runs} runs each, all output verified.")
     if results:
         report(results, arguments.events)
+    if on_keys:
+        print(f"\n{on_keys}")
     if rates:
         print("\nDecoding the filter's events from memory into rows, by CPU time: median (range).\n")
         print_table(decode_rates.table(rates, arguments.events))

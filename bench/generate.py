@@ -60,6 +60,17 @@ def reading(rng: Random, i: int) -> str:
     return line(event)
 
 
+def external(rng: Random, i: int) -> str:
+    """Comes at a tenth of the readings' rate."""
+    return line({"id": rng.randrange(IDS), "ts": START_MS + 10 * i + 5, "label": rng.choice(REGIONS)})
+
+
+def later(text: bytes, steps: int) -> bytes:
+    """Moves the `ts` of whole lines on by 50,000 minutes a step, which changes only their first digits."""
+    billions = START_MS // 10**9
+    return text.replace(b'"ts":%d' % billions, b'"ts":%d' % (billions + 3 * steps))
+
+
 def order(rng: Random, i: int) -> str:
     totals = [
         {
@@ -105,6 +116,7 @@ def till_payment(rng: Random, i: int) -> str:
 FILES: dict[str, Callable[[Random, int], str]] = {
     "input-messages.jsonl": price_request,
     "events.jsonl": reading,
+    "external_data.jsonl": external,
     "orders.jsonl": order,
     "web-payments.jsonl": web_payment,
     "app-payments.jsonl": app_payment,

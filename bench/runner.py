@@ -6,8 +6,9 @@ import subprocess
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-from bench import verify
+from bench import generate, verify
 
 ROOT = Path(__file__).resolve().parents[1]
 WEIR = ROOT / "build" / "weir"
@@ -24,10 +25,12 @@ class Workload:
     """`name` also names its script, its baseline and its answer in verify.py."""
 
     name: str
-    inputs: tuple[str, ...]  # files, each named after its topic; they share the events evenly
+    inputs: tuple[str, ...]  # files, each named after its topic
+    thinning: tuple[int, ...] = (1,)  # each file has one line for so many events
     rejects_topic: str | None = None  # where every input that is not in the results must go
     max_cpu_ratio: float | None = None  # to its baseline
     shortcuts: tuple[str, ...] = ()  # further baselines that do less than the job, and so set no target
+    has_state: bool = False
 
     @property
     def baselines(self) -> tuple[str, ...]:
@@ -38,7 +41,9 @@ WORKLOADS = [
     Workload("validate", ("input-messages.jsonl",), rejects_topic="invalid-messages", max_cpu_ratio=2),
     Workload("filter", ("events.jsonl",), max_cpu_ratio=2, shortcuts=("filter_unchecked",)),
     Workload("split", ("orders.jsonl",)),
-    Workload("standardize", ("web-payments.jsonl", "app-payments.jsonl", "till-payments.csv")),
+    Workload("standardize", ("web-payments.jsonl", "app-payments.jsonl", "till-payments.csv"), (3, 3, 3)),
+    Workload("window", ("events.jsonl",), has_state=True),
+    Workload("join", ("events.jsonl", "external_data.jsonl"), (1, 10), has_state=True),
 ]
 
 
@@ -46,6 +51,12 @@ WORKLOADS = [
 class Usage:
     cpu_seconds: float
     peak_bytes: int
+
+    @classmethod
+    def parse(cls, printed: str) -> Self:
+        """From text that ends in what the program `measure` printed."""
+        microseconds, kibibytes = printed.split()[-2:]
+        return cls(int(microseconds) / 1e6, int(kibibytes) * 1024)
 
 
 @dataclass(frozen=True)
@@ -94,9 +105,11 @@ class Runner:
         scaled = [self._scratch / source.name for source in self._sources]
         for source, copies in zip(self._sources, scaled, strict=True):
             with copies.open("wb") as out:
-                for _ in range(SCALE):
+                for copy in range(SCALE):
                     with source.open("rb") as part:
-                        shutil.copyfileobj(part, out)
+                        while some := b"".join(part.readlines(2**20)):
+                            # A window would find a plain copy late.
+                            out.write(generate.later(some, copy) if self._workload.has_state else some)
         usage = self._run_weir(scaled)
         self._check_counts("weir", SCALE)
         return usage
@@ -107,8 +120,7 @@ class Runner:
         run = subprocess.run([PROGRAMS / "measure", *command], capture_output=True, text=True, check=False)
         if run.returncode != 0:
             raise BenchError(f"{command[0]} ended with status {run.returncode}:\n{run.stderr}")
-        microseconds, kibibytes = run.stdout.split()[-2:]
-        return Usage(int(microseconds) / 1e6, int(kibibytes) * 1024)
+        return Usage.parse(run.stdout)
 
     def _verify(self, who: str) -> None:
         with self._results.open("rb") as file:

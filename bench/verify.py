@@ -5,12 +5,16 @@ Usage: python -m bench.verify WORKLOAD INPUT_DIR OUTPUT_FILE     (one JSON objec
 
 import json
 import sys
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 type Row = dict[str, Any]
+
+MINUTE_MS = 60_000
 
 
 def lines(path: Path) -> Iterator[bytes]:
@@ -64,11 +68,35 @@ def standardize(data: Path) -> Iterator[Row]:
         yield payment(f"t{receipt}", int(amount), currency, shop)
 
 
+def window(data: Path) -> Iterator[Row]:
+    values = defaultdict(list)
+    for e in records(data / "events.jsonl"):
+        values[e["id"], e["ts"] // MINUTE_MS * MINUTE_MS].append(e["value"])
+    for (sensor, start), seen in values.items():
+        key = {"id": sensor, "windowstart": start, "windowend": start + MINUTE_MS}
+        yield key | {"sensor": sensor, "start_ms": start, "n": len(seen), "peak": max(seen)}
+
+
+def join(data: Path) -> Iterator[Row]:
+    by_id = defaultdict(list)
+    for d in records(data / "external_data.jsonl"):
+        by_id[d["id"]].append(d)
+    for e in records(data / "events.jsonl"):
+        others = by_id[e["id"]]
+        first = bisect_left(others, e["ts"] - MINUTE_MS, key=itemgetter("ts"))
+        last = bisect_right(others, e["ts"] + MINUTE_MS, key=itemgetter("ts"))
+        row = {"e_id": e["id"], "sensor": e["id"], "reading": e["value"], "event_ms": e["ts"]}
+        for d in others[first:last]:
+            yield row | {"label": d["label"]}
+
+
 ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "validate": validate,
     "filter": filter_,
     "split": split,
     "standardize": standardize,
+    "window": window,
+    "join": join,
 }
 
 

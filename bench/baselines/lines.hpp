@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace baseline {
@@ -66,60 +67,96 @@ class Output {
   std::string buffer_;
 };
 
-/// Calls `visit` with each line that is not empty. The line has simdjson's padding behind it, so it
-/// is parsed where it lies.
-template <class Visit>
-void for_each_line(File& input, Visit visit) {
-  std::vector<char> buffer(buffer_bytes + simdjson::SIMDJSON_PADDING);
-  std::size_t kept = 0;
-  while (const std::size_t got =
-             input.read(&buffer[kept], buffer.size() - simdjson::SIMDJSON_PADDING - kept)) {
-    std::string_view rest(buffer.data(), kept + got);
-    for (auto end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-      if (end > 0) visit(rest.substr(0, end));
-      rest.remove_prefix(end + 1);
-    }
-    kept = rest.size();
-    std::memmove(buffer.data(), rest.data(), kept);
-    if (kept + simdjson::SIMDJSON_PADDING == buffer.size()) buffer.resize(2 * buffer.size());
-  }
-  if (kept > 0) visit(std::string_view(buffer.data(), kept));
-}
-
-/// The whole of main(). Each input has its own `process(line, results)`, which returns null, or why it
-/// rejects the line.
+/// The lines of a file that are not empty. Each has simdjson's padding behind it, so it is parsed where it
+/// lies.
 ///
-/// Lines are parsed one by one because simdjson's document streams cannot go on after a line that
-/// is cut short.
-template <class... Process>
-int run(int argc, char** argv, Process... processes) try {
-  if (argc != 3 + static_cast<int>(sizeof...(Process))) {
+/// They are parsed one by one because simdjson's document streams cannot go on after a line that is cut
+/// short.
+class Lines {
+ public:
+  explicit Lines(const char* path) : file_(path, "rb"), buffer_(buffer_bytes + simdjson::SIMDJSON_PADDING) {}
+
+  /// The line lasts until the next call. False at the end.
+  bool next(std::string_view& line) {
+    while (true) {
+      const std::size_t end = rest_.find('\n');
+      if (end != std::string_view::npos) {
+        line = rest_.substr(0, end);
+        rest_.remove_prefix(end + 1);
+        if (end > 0) return true;
+      } else if (!fill()) {
+        line = std::exchange(rest_, {});
+        return !line.empty();
+      }
+    }
+  }
+
+ private:
+  bool fill() {
+    const std::size_t kept = rest_.size();
+    if (kept > 0) std::memmove(buffer_.data(), rest_.data(), kept);
+    if (kept + simdjson::SIMDJSON_PADDING == buffer_.size()) buffer_.resize(2 * buffer_.size());
+    const std::size_t got = file_.read(&buffer_[kept], buffer_.size() - simdjson::SIMDJSON_PADDING - kept);
+    rest_ = {buffer_.data(), kept + got};
+    return got > 0;
+  }
+
+  File file_;
+  std::vector<char> buffer_;
+  std::string_view rest_;
+};
+
+class Rejects {
+ public:
+  explicit Rejects(const char* path) : output_(path) {}
+
+  void add(std::string_view line, std::string_view reason) {
+    text_.clear();
+    text_.escape_and_append_with_quotes(reason);
+    text_.append_raw(R"(,"payload":)");
+    text_.escape_and_append_with_quotes(line);
+    output_.write_line(R"({"error":)", text_.view().value(), "}");
+  }
+
+  void flush() { output_.flush(); }
+
+ private:
+  Output output_;
+  simdjson::builder::string_builder text_;
+};
+
+/// The whole of main(), where `job(results, rejects)` reads the files that the first `inputs` arguments name.
+template <class Job>
+int run_job(int argc, char** argv, int inputs, Job job) try {
+  if (argc != 3 + inputs) {
     std::fprintf(stderr, "usage: %s INPUT... RESULTS REJECTS\n", argv[0]);
     return 2;
   }
   Output results(argv[argc - 2]);
-  Output rejects(argv[argc - 1]);
-  simdjson::builder::string_builder reject;
-  const auto read = [&](const char* path, auto& process) {
-    File input(path, "rb");
-    for_each_line(input, [&](std::string_view line) {
-      const char* reason = process(line, results);
-      if (reason == nullptr) return;
-      reject.clear();
-      reject.escape_and_append_with_quotes(std::string_view(reason));
-      reject.append_raw(R"(,"payload":)");
-      reject.escape_and_append_with_quotes(line);
-      rejects.write_line(R"({"error":)", reject.view().value(), "}");
-    });
-  };
-  int next = 1;
-  (read(argv[next++], processes), ...);
+  Rejects rejects(argv[argc - 1]);
+  job(results, rejects);
   results.flush();
   rejects.flush();
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
+}
+
+/// The whole of main(), where one input is read after another. Each has its own `process(line, results)`,
+/// which returns null, or why it rejects the line.
+template <class... Process>
+int run(int argc, char** argv, Process... processes) {
+  return run_job(argc, argv, sizeof...(Process), [&](Output& results, Rejects& rejects) {
+    const auto read = [&](const char* path, auto& process) {
+      Lines input(path);
+      for (std::string_view line; input.next(line);) {
+        if (const char* reason = process(line, results)) rejects.add(line, reason);
+      }
+    };
+    int next = 1;
+    (read(argv[next++], processes), ...);
+  });
 }
 
 }  // namespace baseline

@@ -141,7 +141,7 @@ def test_splitter(example):
         (key, ["weir.parent", parent, "weir.index", key[-1]]) for key, *_, parent in rows
     ]
     assert summary(done)["INVOICE_LINES"] == (3, 2, 1, 0)
-    assert "INVOICE_LINES: split 3 records into 5, a ratio of 1.67 out to 1 in" in done.stderr
+    assert "INVOICE_LINES: turned 3 records into 5, a ratio of 1.67 out to 1 in" in done.stderr
 
 
 def test_router(example):

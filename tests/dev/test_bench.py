@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from bench import generate, verify
+from bench import generate, keys, verify
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,32 @@ def test_verify_accepts_only_the_right_rows(tmp_path, output, complaint):
     (tmp_path / "out").write_text("\n".join(output))
     found = verify.differences(verify.expected("filter", tmp_path), tmp_path / "out")
     assert complaint in found[0] if complaint else found == []
+
+
+def test_the_timed_answers_have_the_right_bounds(tmp_path):
+    def write(name, rows):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, rows)))
+
+    write("events.jsonl", [{"id": 1, "value": ts % 7, "ts": ts} for ts in (60_000, 119_999, 120_000)])
+    write("external_data.jsonl", [{"id": 1, "label": str(ts), "ts": ts} for ts in (0, 180_000)])
+    windows = [(row["start_ms"], row["n"], row["peak"]) for row in verify.window(tmp_path)]
+    assert windows == [(60_000, 2, 5), (120_000, 1, 6)]
+    pairs = [(row["event_ms"], row["label"]) for row in verify.join(tmp_path)]
+    assert pairs == [(60_000, "0"), (120_000, "180000")]
+
+
+def test_a_later_copy_is_whole_minutes_later(tmp_path):
+    generate.generate(tmp_path / "events.jsonl", 1)
+    text = (tmp_path / "events.jsonl").read_bytes()
+    assert json.loads(generate.later(text, 9)) == json.loads(text) | {
+        "ts": generate.START_MS + 450_000 * 60_000
+    }
+
+
+def test_every_row_of_the_many_keys_is_checked():
+    rows = [json.dumps({"ID": key, "N": n, "TOTAL": total}).encode() for key, _, n, total in keys.updates(50)]
+    assert len({json.loads(row)["ID"] for row in rows}) == 50
+    assert keys.first_difference(rows, 50) is None
+    forgetful = [row.replace(b'"N": 2', b'"N": 1') for row in rows]
+    for wrong, number in (rows[:-1], 55), (rows + rows[:1], 56), (forgetful, 51):
+        assert keys.first_difference(wrong, 50).startswith(f"row {number} is")

@@ -181,9 +181,11 @@ TEST(Infer, RequiresWhatEveryRowHas) {
 
 TEST(Infer, FindsTheFilesOfAQuery) {
   Texts files;
-  for (const sql::Name& name : find_files("WITH w AS (SELECT * FROM 'a') SELECT * FROM w UNION ALL "
-                                          "SELECT * FROM (SELECT * FROM '${f}') UNION ALL SELECT * FROM 'a'",
-                                          {{"f", "b"}})) {
+  const QueryFiles found = find_files(
+      "WITH w AS (SELECT * FROM 'a') SELECT * FROM w UNION ALL "
+      "SELECT * FROM (SELECT * FROM '${f}') UNION ALL SELECT * FROM 'a'",
+      {{"f", "b"}});
+  for (const sql::Name& name : found.files) {
     files.push_back(name.text);
   }
   EXPECT_EQ(files, (Texts{"a", "b"}));
