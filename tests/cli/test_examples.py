@@ -182,6 +182,44 @@ def test_integer_filter(example):
     )
 
 
+def test_enricher(example):
+    it = example("enricher")
+    assert it.files() == {"enriched-orders.jsonl"}
+    assert it.fields("enriched-orders", "ORDER_ID", "CUSTOMER", "NAME", "TIER") == [
+        ("o-801", "c-1", "Ada Okafor", "gold"),
+        ("o-802", "c-2", "Bo Lindqvist", "silver"),
+        ("o-803", "c-3", None, "guest"),
+        ("o-804", "c-9", None, "guest"),
+    ]
+
+
+def test_readings_and_notices(example):
+    it = example("readings-and-notices")
+    assert it.files() == {"PAIRED.jsonl", "PER_MINUTE.jsonl"}
+    assert it.fields("PAIRED", "R_ID", "R_CELSIUS", "N_TEXT") == [
+        ("boiler", 88.5, "valve opened"),
+        ("boiler", 79.0, "valve opened"),
+    ]
+    nine = 1_772_442_000_000
+    counts = [("boiler", 0, 1), ("cellar", 0, 1), ("boiler", 0, 2), ("boiler", 1, 1), ("cellar", 2, 1)]
+    assert it.fields("PER_MINUTE", "ID", "WINDOWSTART", "WINDOWEND", "KSQL_COL_0") == [
+        (sensor, nine + minute * 60_000, nine + (minute + 1) * 60_000, count)
+        for sensor, minute, count in counts
+    ]
+
+
+def test_gatherer(example):
+    it = example("gatherer")
+    assert it.files() == {"items.jsonl", "priced-items.jsonl", "priced-baskets.jsonl"}
+    baskets = it.fields("priced-baskets", "BASKET", "ITEMS", "TOTAL_CENTS")
+    assert [
+        (basket, [tuple(item.values()) for item in items], total) for basket, items, total in baskets
+    ] == [
+        ("b-1", [(1, "tea", 350), (2, "scone", 220), (3, "jam", 410)], 980),
+        ("b-3", [(1, "scone", 220)], 220),
+    ]
+
+
 @pytest.mark.parametrize("generator", sorted(EXAMPLES.glob("*/make_*.py")), ids=lambda it: it.name)
 def test_binary_data_is_what_its_generator_writes(generator, tmp_path):
     def contents():

@@ -215,3 +215,69 @@ def test_a_schema_file_gives_a_stream(folder, extension, name):
     assert f"VALUE_FORMAT='{name}'" in statement.decode()
     folder.write("app.sql", statement + b"SELECT * FROM reading;")
     assert folder.run("check", "app.sql")[1] == ""
+
+
+SALES = [
+    {"shop": "north", "cents": 100, "Sold At": "2026-03-02T09:00:05Z"},
+    {"shop": "south", "cents": 20, "Sold At": "2026-03-02T09:00:30Z"},
+    {"shop": "north", "cents": 3, "Sold At": "2026-03-02T09:01:10Z"},
+    {"shop": "west", "cents": 4000, "Sold At": "2026-03-02T09:05:00Z"},
+]
+NINE = 1_772_442_000_000
+
+
+@pytest.fixture
+def shops(folder):
+    folder.write("sales.jsonl", lines(SALES))
+    folder.write(
+        "staff.csv",
+        f"shop,name,seen\nnorth,Ada,{NINE}\nnorth,Bo,{NINE + 60_000}\nsouth,Cy,{NINE}\neast,Di,{NINE}\n",
+    )
+
+    def run(sql, *flags):
+        rows, err = query(folder, sql, *flags)
+        assert err == ""
+        return sorted((tuple(row.values()) for row in rows), key=str)
+
+    return run
+
+
+def test_group_by_gives_each_group_once(shops):
+    by_shop = "SELECT shop, COUNT(*) AS n, SUM(cents) AS total FROM 'sales.jsonl' GROUP BY shop"
+    assert shops(by_shop) == [("north", 2, 103), ("south", 1, 20), ("west", 1, 4000)]
+    assert shops(by_shop + " HAVING COUNT(*) = 1") == [("south", 1, 20), ("west", 1, 4000)]
+    assert len(shops(by_shop + " EMIT CHANGES")) == 4
+    assert len(shops(by_shop + " LIMIT 2")) == 2
+    assert shops("SELECT COUNT(*), MAX(cents) FROM 'sales.jsonl'") == [(4, 4000)]
+
+
+def test_a_join_without_within_pairs_all_rows(shops):
+    join = "SELECT cents, name FROM 'sales.jsonl' s {} JOIN 'staff.csv' t ON s.shop = t.shop"
+    matches = [(100, "Ada"), (100, "Bo"), (20, "Cy"), (3, "Ada"), (3, "Bo")]
+    assert shops(join.format("")) == matches
+    assert shops(join.format("LEFT")) == [*matches, (4000, None)]
+    assert shops(join.format("FULL"), "--timestamp=sold at") == [*matches, (4000, None), (None, "Di")]
+    totals = join.format("").replace("cents, name", "name, SUM(cents)") + " GROUP BY name"
+    assert shops(totals) == [("Ada", 103), ("Bo", 103), ("Cy", 20)]
+
+
+def test_windows_and_within_need_a_time_column(folder, shops):
+    window = (
+        "SELECT shop, WINDOWSTART, COUNT(*) FROM 'sales.jsonl' WINDOW TUMBLING (SIZE 5 MINUTES) GROUP BY shop"
+    )
+    assert shops(window, "--timestamp=Sold At") == [
+        ("north", NINE, 2),
+        ("south", NINE, 1),
+        ("west", NINE + 300_000, 1),
+    ]
+    within = "SELECT cents, name FROM 'sales.jsonl' s JOIN 'staff.csv' t WITHIN 10 SECONDS ON s.shop = t.shop"
+    assert shops(within, "--timestamp=Sold At", "--timestamp=seen") == [(100, "Ada"), (3, "Bo")]
+
+    folder.write("flags.jsonl", '{"on": true}')
+    for sql, flags, complaint in [
+        (window, [], "--timestamp COLUMN"),
+        (within, ["--timestamp=Sold At"], "the rows of staff.csv have none"),
+        (window, ["--timestamp=Sold A"], 'did you mean "Sold At"?'),
+        ("SELECT * FROM 'flags.jsonl'", ["--timestamp=on"], "has the type BOOLEAN"),
+    ]:
+        assert complaint in query(folder, sql, *flags, status=2)[1]
