@@ -1,11 +1,11 @@
 #include "functions/catalog.hpp"
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <vector>
 
 #include "base/text.hpp"
+#include "functions/aggregates/definition.hpp"
 #include "functions/families.hpp"
 #include "functions/overloads.hpp"
 
@@ -31,14 +31,32 @@ constexpr std::array family_makers = {
     &table_functions,         //
 };
 
-constexpr auto aggregates = std::to_array<std::string_view>(
-    {"ATTR", "AVG", "COLLECT_LIST", "COLLECT_SET", "CORRELATION", "COUNT", "COUNT_DISTINCT",
-     "EARLIEST_BY_OFFSET", "HISTOGRAM", "LATEST_BY_OFFSET", "MAX", "MIN", "STDDEV_SAMP", "STDDEV_SAMPLE",
-     "SUM", "SUM_LIST", "TOPK", "TOPKDISTINCT"});
+expr::ExpressionPtr refuse_aggregate(expr::Call& call) {
+  const std::string name = to_upper(call.syntax().text);
+  const bool compares = (name == "MAX" || name == "MIN") && call.size() > 1;
+  throw ScriptError(call.syntax().span, name + " is an aggregate function, and cannot be used here",
+                    compares ? "GREATEST and LEAST compare the values of one row"
+                             : "it belongs in the SELECT list or HAVING of a query with GROUP BY, and not "
+                               "inside another aggregate function");
+}
+
+/// Aggregates as bind() knows them: by their names and signatures.
+std::vector<Function> aggregate_stand_ins() {
+  std::vector<Function> functions;
+  functions.reserve(aggregate_functions().size());
+  for (const AggregateFunction& aggregate : aggregate_functions()) {
+    functions.push_back({.name = aggregate.name, .summary = aggregate.summary, .binder = refuse_aggregate});
+    for (const std::string_view signature : aggregate.signatures)
+      functions.back().overloads.push_back({.signature = signature});
+  }
+  return functions;
+}
 
 const std::map<std::string_view, const Function*>& by_name() {
+  static const std::vector<Function> aggregates = aggregate_stand_ins();
   static const auto index = [] {
     std::map<std::string_view, const Function*> functions;
+    for (const Function& function : aggregates) functions.emplace(function.name, &function);
     for (const Family& family : families()) {
       for (const Function& function : family.functions) functions.emplace(function.name, &function);
     }
@@ -48,11 +66,6 @@ const std::map<std::string_view, const Function*>& by_name() {
 }
 
 [[noreturn]] void throw_unknown(const sql::Expr& call, const std::string& name) {
-  if (std::ranges::contains(aggregates, name)) {
-    const bool compares = (name == "MAX" || name == "MIN") && call.operands.size() > 1;
-    throw ScriptError(call.span, name + " is an aggregate function, and aggregates are not supported yet",
-                      compares ? "GREATEST and LEAST compare the values of one row" : "");
-  }
   std::vector<std::string> names;
   for (const auto& [known, function] : by_name()) names.emplace_back(known);
   const std::string hint = suggest(name, names);

@@ -1,6 +1,8 @@
 #include "types/packed.hpp"
 
 #include <bit>
+#include <cmath>
+#include <cstring>
 #include <string>
 
 #include "base/byte_order.hpp"
@@ -38,6 +40,12 @@ void put_terminated_text(Buffer& out, std::string_view text) {
   out.end_at(at);
 }
 
+/// Every NaN is written as one, so that they are one key.
+void put_double(Buffer& out, double number) {
+  constexpr std::int64_t nan_bits = 0x7FF8'0000'0000'0000;
+  put_integer(out, std::isnan(number) ? nan_bits : flip_negative(std::bit_cast<std::int64_t>(number)));
+}
+
 void put_decimal(Buffer& out, const Decimal& number, const Type& type) {
   thread_local std::string digits;
   digits.clear();
@@ -56,9 +64,7 @@ void write(Buffer& out, Value value, const Type& type, bool is_key) {
     return;
   }
   switch (type.kind()) {
-    case TypeKind::double_precision:
-      put_integer(out, flip_negative(std::bit_cast<std::int64_t>(value.as_double())));
-      return;
+    case TypeKind::double_precision: put_double(out, value.as_double()); return;
     case TypeKind::decimal: put_decimal(out, value.as_decimal(), type); return;
     case TypeKind::string:
     case TypeKind::bytes: (is_key ? put_terminated_text : put_text)(out, value.as_text()); return;
@@ -157,20 +163,46 @@ std::string_view Reader::terminated_text(Arena& arena) {
   return {room.data(), size};
 }
 
-Value Reader::read_items(const Type& type, std::int64_t count, Arena& arena, bool is_key) {
+/// Whether a nested value can have so many items. Each takes a byte at least.
+bool Reader::can_hold(const Type& type, std::int64_t count) {
   const auto size = static_cast<std::size_t>(count);
   const std::size_t parts = type.fields().size();
   const bool fits = type.is(TypeKind::structure) ? size == parts : size % parts == 0;
-  if (!fits || size > rest_.size()) return fail();
-  const std::span<Value> items = arena.array<Value>(size);
-  for (std::size_t i = 0; i < size; ++i) items[i] = read(item_type(type, i), arena, is_key);
-  return Value::of_items(items);
+  if (!fits || size > rest_.size()) fail();
+  return is_sound_;
+}
+
+Value Reader::read_items(const Type& type, std::int64_t count, Arena& arena, bool is_key) {
+  if (!can_hold(type, count)) return {};
+  const std::span<Value> items = arena.array<Value>(count);
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = read(item_type(type, i), arena, is_key);
+  return is_sound_ ? Value::of_items(items) : Value();
+}
+
+std::string_view Reader::skip(const Type& type) {
+  const std::string_view start = rest_;
+  const std::uint8_t head = byte();
+  const std::int64_t number = head == null_head ? 0 : integer_after(head);
+  switch (head == null_head ? TypeKind::null : type.kind()) {
+    case TypeKind::decimal:
+    case TypeKind::string:
+    case TypeKind::bytes: take(number); break;
+    case TypeKind::array:
+    case TypeKind::map:
+    case TypeKind::structure:
+      if (!can_hold(type, number)) break;
+      for (std::int64_t i = 0; i < number; ++i) skip(item_type(type, i));
+      break;
+    default: break;
+  }
+  return is_sound_ ? start.substr(0, start.size() - rest_.size()) : "";
 }
 
 Value Reader::read(const Type& type, Arena& arena, bool is_key) {
   const std::uint8_t head = byte();
   if (head == null_head) return {};
   const std::int64_t number = integer_after(head);
+  if (!is_sound_) return {};
   switch (type.kind()) {
     case TypeKind::double_precision: return Value::of_double(std::bit_cast<double>(flip_negative(number)));
     case TypeKind::decimal: {
@@ -178,7 +210,10 @@ Value Reader::read(const Type& type, Arena& arena, bool is_key) {
       return decimal ? decimal->stored_in(arena) : fail();
     }
     case TypeKind::string:
-    case TypeKind::bytes: return Value::of_text(is_key ? terminated_text(arena) : take(number));
+    case TypeKind::bytes: {
+      const std::string_view text = is_key ? terminated_text(arena) : take(number);
+      return is_sound_ ? Value::of_text(text) : Value();
+    }
     case TypeKind::array:
     case TypeKind::map:
     case TypeKind::structure: return read_items(type, number, arena, is_key);

@@ -36,6 +36,8 @@ class Reader {
   std::int64_t integer();
   std::string_view text();
   Value value(const Type& type, Arena& arena) { return read(type, arena, /*is_key=*/false); }
+  /// Passes over a value, and gives its bytes.
+  std::string_view skip(const Type& type);
   void values(std::span<const Field> columns, std::span<Value> out, Arena& arena);
   void key(std::span<const Field> columns, std::span<Value> out, Arena& arena);
 
@@ -48,6 +50,7 @@ class Reader {
   std::string_view terminated_text(Arena& arena);
   Value read(const Type& type, Arena& arena, bool is_key);
   Value read_items(const Type& type, std::int64_t count, Arena& arena, bool is_key);
+  bool can_hold(const Type& type, std::int64_t count);
   Value fail();
 
   std::string_view rest_;

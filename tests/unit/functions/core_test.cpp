@@ -66,7 +66,7 @@ TEST(Binding, Overloads) {
       {"IFNULL(1, 'a')", "refused: IFNULL does not accept (INT, STRING)"},
       {"EXPLODE(MAP('a' := 1))", "refused: EXPLODE does not accept (MAP<STRING, INT>)"},
       {"SQTR(4)", "refused: unknown function \"SQTR\""},
-      {"sum(1)", "refused: SUM is an aggregate function, and aggregates are not supported yet"},
+      {"sum(1)", "refused: SUM is an aggregate function, and cannot be used here"},
   });
   EXPECT_EQ(hint_of("SQTR(4)"), "did you mean \"SQRT\"?");
   EXPECT_EQ(hint_of("LOG()"), "it takes LOG(x DOUBLE) or LOG(base DOUBLE, x DOUBLE)");
