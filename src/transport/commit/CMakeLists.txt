@@ -1,0 +1,1 @@
+weir_module(PUBLIC weir_runtime)

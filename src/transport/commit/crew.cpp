@@ -1,0 +1,296 @@
+#include "transport/commit/crew.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "transport/commit/end_mark.hpp"
+
+namespace weir::commit {
+namespace {
+
+/// The input, or the output, that is gathered before it goes to the committer.
+constexpr std::size_t hand_over_bytes = limits::mib;
+constexpr std::size_t hand_over_records = 8192;
+/// Other workers may be what keeps the storage over its budget, so relief is not sought for less than this.
+constexpr std::size_t least_steps_to_relieve = 64;
+constexpr std::size_t least_bytes_to_relieve = 256 * limits::kib;
+/// Each reader of a changelog fetches ahead, which takes memory.
+constexpr std::ptrdiff_t most_readers = 8;
+
+}  // namespace
+
+Crew::Crew(const Site& site, std::string name)
+    : site_(site),
+      needs_ticks_(needs_end_marks(site.wiring.placement)),
+      ledger_(site.committer, site.run, std::move(name)) {
+  for (const runtime::Stage& stage : site.wiring.placement.stages) {
+    for (const runtime::TopicId input : stage.inputs)
+      inputs_[site.pipeline.topology().topics[input].name] = input;
+  }
+}
+
+std::optional<Crew::Place> Crew::place_of(const Partition& partition) const {
+  const auto input = inputs_.find(partition.topic);
+  if (input == inputs_.end()) return std::nullopt;
+  return Place{site_.wiring.placement.stage_of[input->second].value(), partition.number};
+}
+
+Partitions Crew::partitions() const {
+  Partitions all;
+  for (const auto& [place, lane] : lanes_) {
+    for (const runtime::TopicId input : site_.wiring.placement.stages[place.first].inputs) {
+      all.push_back({site_.pipeline.topology().topics[input].name, place.second});
+    }
+  }
+  return all;
+}
+
+void Crew::add_lane(const Partition& partition) {
+  const Place place = place_of(partition).value();
+  const runtime::Placement& placement = site_.wiring.placement;
+  const std::int32_t count = placement.partitions[inputs_.at(partition.topic)];
+  if (placement.stages[place.first].keeps_time && partition.number >= count) {
+    throw RunError(
+        fmt::format("topic {} has more than the {} that it had at the start, and state is kept by partition",
+                    quote(partition.topic), count_of(count, "partition")));
+  }
+  lanes_.try_emplace(place, site_, place.first, place.second);
+}
+
+void Crew::restart(const Offsets& committed, const Offsets& fresh) {
+  Offsets starts = committed;
+  starts.insert(fresh.begin(), fresh.end());
+  for (auto& [place, lane] : lanes_) {
+    const auto is_in_place = [&](const Inlet& inlet) {
+      return inlet.cursor->next() == starts.at(inlet.partition).offset;
+    };
+    if (!std::ranges::all_of(lane.inlets(), is_in_place)) lane.close();
+  }
+  ledger_.restart(committed, fresh);
+  for (const auto& [partition, start] : starts) add_lane(partition);
+  for (auto& [place, lane] : lanes_) {
+    for (Inlet& inlet : lane.inlets()) inlet.start_at(ledger_.cursor(inlet.partition));
+    if (!lane.keeps_time() && !lane.is_open()) static_cast<void>(lane.open());  // it has nothing to restore
+  }
+}
+
+void Crew::release(const Partitions& partitions) {
+  for (const Partition& partition : partitions) {
+    const std::optional<Place> place = place_of(partition);
+    const auto found = place ? lanes_.find(*place) : lanes_.end();
+    if (found == lanes_.end()) continue;
+    for (const Inlet& inlet : found->second.inlets()) ledger_.forget(inlet.partition);
+    lanes_.erase(found);
+  }
+}
+
+std::optional<Crew::Intake> Crew::intake(const Partition& partition) {
+  const std::optional<Place> place = place_of(partition);
+  const auto found = place ? lanes_.find(*place) : lanes_.end();
+  if (found == lanes_.end()) return std::nullopt;
+  Inlet& inlet = *std::ranges::find(found->second.inlets(), partition, &Inlet::partition);
+  if (inlet.limit == Feed::no_limit) inlet.limit = site_.feed.limit(partition);
+  return Intake{found->second, inlet};
+}
+
+template <class Call>
+Lane::Step Crew::drive(const Lane& lane, const Call& call) {
+  Lane::Step step = Lane::Step::failed;
+  // A task may wait here for minutes, for a registry or a routed topic. If the transaction or the
+  // partitions are gone by then, the next commit fails like any other.
+  try {
+    step = call();
+  } catch (const RunError& error) {
+    if (!site_.run.stop_requested()) throw;
+    log::info(error.what());  // its wait has ended at the request to stop
+    roll_back();
+    return Lane::Step::failed;
+  }
+  if (step == Lane::Step::none) return step;
+  if (step == Lane::Step::failed) {
+    fail_at_bad_record();
+    return step;
+  }
+  ++pending_steps_;
+  if (is_much_pending(lane)) relieve();
+  return in_step() ? step : Lane::Step::failed;
+}
+
+void Crew::fail_at_bad_record() {
+  const std::string failure = pending_.output.failure.value();
+  // If the commit fails, we meet this record again.
+  if (commit()) throw RunError(failure);
+}
+
+bool Crew::take(const Intake& intake, const Arrival& arrival) {
+  if (!in_step()) return false;
+  Inlet& inlet = intake.inlet;
+  if (inlet.at_limit) return true;
+  if (arrival.record.offset >= inlet.limit) {
+    inlet.skip_to(arrival.record.offset);
+    inlet.at_limit = true;
+    site_.feed.pause(inlet.partition);
+    return true;
+  }
+  return drive(intake.lane, [&] { return intake.lane.take(inlet, arrival, pending_); }) != Lane::Step::failed;
+}
+
+void Crew::take_end(const Intake& intake, std::int64_t offset) {
+  if (intake.inlet.at_limit) return;
+  intake.inlet.skip_to(offset);
+  intake.inlet.at_end = true;
+}
+
+Pace Crew::advance(std::size_t steps) {
+  if (!in_step()) return Pace::done;
+  Pace pace = open_lanes();
+  for (auto& [place, lane] : lanes_) {
+    if (!lane.is_open() || (!needs_ticks_ && lane.inlets().size() == 1)) continue;
+    pace = std::max(pace, work(lane, steps));
+    if (!in_step()) return Pace::done;
+  }
+  relieve();
+  if (!in_step()) return Pace::done;
+  regulate_queues();
+  return pace;
+}
+
+Pace Crew::open_lanes() {
+  Pace pace = Pace::done;
+  std::ptrdiff_t readers =
+      std::ranges::count_if(lanes_, [](const auto& entry) { return entry.second.is_reading_changelog(); });
+  for (auto& [place, lane] : lanes_) {
+    if (lane.is_open()) continue;
+    if (lane.is_reading_changelog()) --readers;
+    pace = std::max(pace, readers < most_readers ? lane.open() : Pace::waiting);
+    if (lane.is_reading_changelog()) ++readers;
+  }
+  return pace;
+}
+
+Pace Crew::work(Lane& lane, std::size_t steps) {
+  for (Inlet& inlet : lane.inlets()) {
+    if (inlet.limit == Feed::no_limit) inlet.limit = site_.feed.limit(inlet.partition);
+  }
+  for (; steps > 0; --steps) {
+    if (drive(lane, [&] { return lane.step(pending_); }) != Lane::Step::taken) return Pace::done;
+  }
+  return Pace::working;
+}
+
+void Crew::regulate_queues() {
+  std::size_t total = 0;
+  std::size_t count = 0;
+  for (auto& [place, lane] : lanes_) {
+    for (const Inlet& inlet : lane.inlets()) total += inlet.queue.bytes();
+    count += lane.inlets().size();
+  }
+  // A pause throws away what was fetched ahead, so there is none while the queues have room between them.
+  // An empty queue is never paused, so no lane starves the input that it waits for.
+  for (auto& [place, lane] : lanes_) {
+    for (Inlet& inlet : lane.inlets()) {
+      const std::size_t share = queue_bytes / count;
+      if (inlet.at_limit) continue;
+      if (!inlet.is_held && total > queue_bytes && inlet.queue.bytes() > share) {
+        inlet.is_held = true;
+        site_.feed.pause(inlet.partition);
+      } else if (inlet.is_held && inlet.queue.bytes() <= share / 2) {
+        inlet.is_held = false;
+        inlet.at_end = false;
+        site_.feed.resume(inlet.partition, inlet.tail);
+      }
+    }
+  }
+}
+
+bool Crew::is_much_pending(const Lane& lane) const {
+  if (pending_.input_bytes >= std::min(hand_over_bytes, ledger_.room())) return true;
+  if (!lane.keeps_time()) return false;
+  return pending_.output.arena.used() >= hand_over_bytes ||
+         pending_.output.records.size() >= hand_over_records ||
+         (pending_steps_ >= least_steps_to_relieve && site_.storage.is_over_budget());
+}
+
+void Crew::hand_over() {
+  runtime::Output& output = pending_.output;
+  if (!output.console.empty()) site_.run.console().show(output.console);
+  // With state, little input or none may give much output.
+  ledger_.add(output, std::max(pending_.input_bytes, needs_ticks_ ? output.arena.used() : 0));
+  output.clear();
+  pending_.input_bytes = 0;
+  pending_steps_ = 0;
+}
+
+void Crew::relieve() {
+  hand_over();
+  std::size_t changed = 0;
+  for (auto& [place, lane] : lanes_) {
+    if (lane.is_open()) changed += lane.changed_bytes();
+    for (Inlet& inlet : lane.inlets()) inlet.queue.release();
+  }
+  const bool is_full = changed >= std::min(ledger_.room(), largest_change_bytes) ||
+                       (changed >= least_bytes_to_relieve && site_.storage.is_over_budget());
+  if (is_full || !in_step()) {
+    commit();
+  } else {
+    trim_if_over_budget();
+  }
+}
+
+bool Crew::commit() {
+  const std::int64_t now = site_.wiring.wall_clock();
+  hand_over();
+  for (auto& [place, lane] : lanes_) {
+    if (!lane.is_open() || !in_step()) continue;
+    lane.tick(pending_.output);
+    log_changes(lane, now);
+    lane.enlist(now);
+  }
+  hand_over();
+  if (!ledger_.commit()) {
+    close_spoilt_lanes();
+    return false;
+  }
+  // Only now: a disk that is ahead of its changelog could not be put right.
+  for (auto& [place, lane] : lanes_) {
+    if (lane.is_open()) lane.save(now);
+  }
+  trim_if_over_budget();
+  return true;
+}
+
+void Crew::log_changes(Lane& lane, std::int64_t now) {
+  runtime::Output& output = pending_.output;
+  lane.log_changes([&](const runtime::OutputRecord& change) {
+    runtime::OutputRecord& record = output.records.emplace_back(change);
+    record.timestamp = now;
+    record.key = output.arena.copy(change.key.value_or(""));
+    if (change.value) record.value = output.arena.copy(*change.value);
+    if (output.arena.used() >= hand_over_bytes || output.records.size() >= hand_over_records) hand_over();
+  });
+}
+
+void Crew::trim_if_over_budget() {
+  if (!needs_ticks_ || !site_.storage.is_over_budget()) return;
+  for (auto& [place, lane] : lanes_) lane.trim();
+}
+
+void Crew::roll_back() {
+  pending_.output.clear();
+  pending_.input_bytes = 0;
+  close_spoilt_lanes();
+  ledger_.roll_back();
+}
+
+void Crew::close_spoilt_lanes() {
+  // A lane that is still restoring has done nothing yet.
+  for (auto& [place, lane] : lanes_) {
+    if (lane.keeps_time() && lane.is_open()) lane.close();
+  }
+}
+
+}  // namespace weir::commit

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "runtime/task.hpp"
+#include "transport/commit/inlet.hpp"
+#include "transport/commit/logged_shard.hpp"
+
+namespace weir::commit {
+
+/// Output that has not been handed to the ledger, and the input that it stands for.
+struct Pending {
+  runtime::Output output;
+  std::size_t input_bytes = 0;
+};
+
+/// One partition of one stage: its shards, its task and its inputs. It is open once the shards are restored.
+class Lane {
+ public:
+  enum class Step : std::uint8_t {
+    /// There was nothing that the task could do.
+    none,
+    taken,
+    /// As where a task's call gives false.
+    failed,
+  };
+
+  Lane(const Site& site, runtime::StageId stage, std::int32_t partition);
+
+  [[nodiscard]] std::span<Inlet> inlets() { return inlets_; }
+  [[nodiscard]] bool keeps_time() const { return stage_.keeps_time; }
+  [[nodiscard]] bool is_open() const { return task_ != nullptr; }
+  [[nodiscard]] bool is_reading_changelog() const;
+
+  /// Restores a slice, and makes the task when all is restored.
+  [[nodiscard]] Pace open();
+  /// Drops the task, and the state that is not saved.
+  void close();
+
+  /// Gives the task a record if it can have it now, and otherwise queues it.
+  [[nodiscard]] Step take(Inlet& inlet, const Arrival& arrival, Pending& pending);
+
+  // The rest is for an open lane.
+
+  /// Has the task do one thing: give rows that are due, take a queued record, or learn of an input's end.
+  [[nodiscard]] Step step(Pending& pending);
+
+  // A commit that begins at `now`, in this order.
+  void tick(runtime::Output& out);
+  /// The record's bytes last for the call.
+  void log_changes(const std::function<void(const runtime::OutputRecord&)>& send);
+  /// Puts all its offsets in the commit, if it has any part in it.
+  void enlist(std::int64_t now);
+  void save(std::int64_t now);
+
+  [[nodiscard]] std::size_t changed_bytes() const;
+  void trim();
+
+ private:
+  [[nodiscard]] bool process(const Inlet& inlet, const Arrival& arrival, Pending& pending);
+  [[nodiscard]] bool finish_an_input();
+  [[nodiscard]] std::int64_t refresh_millis() const;
+
+  const Site& site_;
+  runtime::StageId stage_id_;
+  const runtime::Stage& stage_;
+  std::int32_t partition_;
+  /// Absent unless ends are to be marked.
+  std::optional<runtime::Ending> ending_;
+  std::vector<Inlet> inlets_;
+  std::vector<LoggedShard> shards_;
+  std::unique_ptr<runtime::Task> task_;  // after the shards, which it uses
+  std::vector<runtime::Reading> readings_;
+
+  /// The task has been told of the end of this many inputs, and has done all there is to do for this many.
+  std::size_t finished_ = 0;
+  std::size_t marked_ = 0;
+  /// It has a part in the next commit, whether or not an offset has moved.
+  bool is_touched_ = false;
+  bool is_refreshing_ = false;
+  std::int64_t refreshed_at_ = 0;
+};
+
+}  // namespace weir::commit

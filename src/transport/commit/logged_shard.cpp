@@ -1,0 +1,107 @@
+#include "transport/commit/logged_shard.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.hpp"
+
+namespace weir::commit {
+namespace {
+
+constexpr int slice_records = 4096;
+/// What a restore gathers in memory before it saves.
+constexpr std::size_t save_bytes = 8 * limits::mib;
+
+}  // namespace
+
+Pace LoggedShard::restore() {
+  if (is_restored_) return Pace::done;
+  if (!reader_ && !begin()) return Pace::waiting;
+  if (checkpoint_.offset < extent_.end) {
+    const bool has_read = replay();
+    if (reader_->has_failed()) {
+      reader_.reset();
+      shard_.reset();
+      return Pace::waiting;
+    }
+    if (checkpoint_.offset < extent_.end) return has_read ? Pace::working : Pace::waiting;
+  }
+  reader_.reset();
+  checkpoint_.saved_at = extent_seen_at_;
+  shard_->save(checkpoint_);
+  is_restored_ = true;
+  if (extent_.end > 0) site_->changelogs.note(restored_);
+  return Pace::done;
+}
+
+bool LoggedShard::begin() {
+  // Another worker of this process may not have learnt yet that it has lost the partition.
+  if (!shard_) shard_ = site_->storage.open(site_->pipeline.topology().topics[changelog_].name, partition_);
+  if (!shard_) return false;
+  extent_seen_at_ = site_->wiring.wall_clock();
+  std::optional<Changelogs::Extent> extent = site_->changelogs.extent(changelog_, partition_);
+  if (!extent) return false;
+  extent_ = *std::move(extent);
+
+  restored_ = {.changelog = changelog_, .partition = partition_};
+  const std::optional<state::Checkpoint> found = shard_->checkpoint();
+  if (found && can_go_on_from(*found, extent_seen_at_)) {
+    checkpoint_ = *found;
+    restored_.tail_from = found->offset;
+  } else {
+    if (found) shard_->wipe();
+    checkpoint_ = {.offset = extent_.start, .log_id = extent_.log_id, .saved_at = extent_seen_at_};
+  }
+  if (checkpoint_.offset < extent_.end)
+    reader_ = site_->changelogs.read(changelog_, partition_, checkpoint_.offset);
+  return true;
+}
+
+bool LoggedShard::can_go_on_from(const state::Checkpoint& checkpoint, std::int64_t now) const {
+  // Compaction may have removed deletions that an older disk has not seen.
+  return checkpoint.log_id == extent_.log_id && checkpoint.offset >= extent_.start &&
+         checkpoint.offset <= extent_.end && now - checkpoint.saved_at <= extent_.tombstone_millis;
+}
+
+bool LoggedShard::replay() {
+  int count = 0;
+  // Markers, aborted records and compaction leave gaps, so the record just before the end may never come.
+  for (; count < slice_records && checkpoint_.offset < extent_.end; ++count) {
+    const std::optional<ChangelogReader::Entry> entry = reader_->next();
+    if (!entry) break;
+    if (entry->is_end || entry->offset >= extent_.end) {
+      checkpoint_.offset = std::clamp(entry->offset, checkpoint_.offset, extent_.end);
+      continue;
+    }
+    shard_->restore(entry->key, entry->value);
+    checkpoint_.offset = entry->offset + 1;
+    ++restored_.records;
+    if (shard_->changed_bytes() >= save_bytes) shard_->save(checkpoint_);
+  }
+  if (count > 0 && site_->storage.is_over_budget()) {
+    shard_->save(checkpoint_);
+    shard_->trim();
+  }
+  return count > 0;
+}
+
+bool LoggedShard::log_changes(const state::Shard::ChangeVisitor& visit) {
+  has_logged_ = false;
+  shard_->log_changes([&](std::string_view key, Bytes value) {
+    has_logged_ = true;
+    visit(key, value);
+  });
+  return has_logged_;
+}
+
+void LoggedShard::save(std::int64_t now, bool refresh) {
+  if (std::exchange(has_logged_, false)) {
+    checkpoint_.offset = std::max(checkpoint_.offset, site_->committer.end_of(changelog_, partition_));
+  } else if (!refresh && shard_->changed_bytes() == 0) {
+    return;
+  }
+  checkpoint_.saved_at = now;
+  shard_->save(checkpoint_);
+}
+
+}  // namespace weir::commit
