@@ -1,0 +1,116 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "state/layout.hpp"
+#include "state/shard.hpp"
+#include "state/shard_disk.hpp"
+
+namespace weir::state {
+
+/// How much something was used since the last trim.
+enum class Use : std::uint8_t { none, once, again };
+
+struct List;
+using ListNode = std::pair<const std::string, List>;
+
+/// An entry or an item in memory.
+struct Cell {
+  static constexpr std::uint32_t unchanged = std::numeric_limits<std::uint32_t>::max();
+
+  std::string value;
+  std::int64_t due = never;
+  /// The time of its timer on the disk.
+  std::int64_t saved_due = never;
+  /// The time of its timer in memory, which is no later than `due`. Only a changed cell has one.
+  std::int64_t armed = never;
+  ListNode* list = nullptr;
+  /// Its place among the changes since the last save.
+  std::uint32_t change = unchanged;
+  /// False for a deletion that is yet to be saved.
+  bool has_value = false;
+  bool is_on_disk = false;
+  Use use = Use::once;
+
+  [[nodiscard]] bool is_changed() const { return change != unchanged; }
+};
+
+/// A cell with its key. It never moves.
+using Node = std::pair<const std::string, Cell>;
+
+struct List {
+  std::map<std::string, Cell, std::less<>> items;
+  /// The disk has no item that is not here.
+  bool is_loaded = false;
+  Use use = Use::once;
+};
+
+inline Address address_of(const Node& node) {
+  if (node.second.list == nullptr) return {.key = node.first};
+  return {.list = node.second.list->first, .key = node.first};
+}
+
+/// The cells of a shard that are in memory. It reads the others from the disk when they are asked for.
+class Cache {
+ public:
+  explicit Cache(ShardDisk& disk);
+
+  /// Null if neither memory nor the disk has it.
+  [[nodiscard]] Node* find(const Address& address) {
+    if (address.list) return find_item(address);
+    return last_found_ != nullptr && last_found_->first == address.key ? last_found_
+                                                                       : find_entry(address.key);
+  }
+  /// Whether memory has a change to it. This is not a use.
+  [[nodiscard]] bool is_changed(const Address& address) const;
+  /// With all its items. Null if it has none.
+  [[nodiscard]] const List* load_list(std::string_view key);
+
+  /// A cell with no value, where find() gave null.
+  Node& add(const Address& address);
+  void set_value(Cell& cell, std::string_view value);
+  /// Forgets a cell that the disk does not have.
+  void remove(Node& node);
+
+  /// Evicts about half of what is unchanged.
+  void trim();
+  /// The disk has been wiped.
+  void clear();
+  [[nodiscard]] std::size_t bytes() const {
+    return node_bytes_ + ((entries_.capacity() + lists_.capacity()) * (sizeof(void*) + 1));
+  }
+
+ private:
+  Node* find_entry(std::string_view key);
+  Node* find_item(const Address& address);
+  Node* read(const Address& address);
+  void fill(Cell& cell, const StoredValue& stored);
+  ListNode& list_for(std::string_view key);
+  Node& add_item(ListNode& list, std::string_view key);
+  void evict_items(List& list);
+
+  ShardDisk& disk_;
+  absl::node_hash_map<std::string, Cell> entries_;
+  absl::node_hash_map<std::string, List> lists_;
+  std::size_t node_bytes_ = 0;
+  // While these hold, a miss needs no reading.
+  bool has_all_entries_;
+  bool has_all_lists_;
+
+  // A write tends to follow a read of the same key.
+  Node* last_found_ = nullptr;
+  std::string absent_entry_;
+  std::string absent_list_;
+  bool knows_absent_entry_ = false;
+  bool knows_absent_list_ = false;
+};
+
+}  // namespace weir::state

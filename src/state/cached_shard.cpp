@@ -1,0 +1,256 @@
+#include "state/cached_shard.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "state/cache.hpp"
+#include "state/timers.hpp"
+#include "state/undo.hpp"
+
+namespace weir::state {
+namespace {
+
+/// About the size of a cell's changelog record.
+std::size_t record_bytes(const Node& node) {
+  constexpr std::size_t framing = 14;
+  static_assert(framing <= Shard::change_overhead_bytes);
+  const Cell& cell = node.second;
+  return framing + (cell.list != nullptr ? cell.list->first.size() : 0) + node.first.size() +
+         cell.value.size();
+}
+
+[[noreturn]] void refuse_record(Bytes value) {
+  const unsigned version = value && !value->empty() ? static_cast<unsigned char>(value->front()) : 0U;
+  if (version > value_format_version) {
+    throw RunError(
+        fmt::format("a changelog record has format version {}, and this weir reads up to version {}", version,
+                    value_format_version),
+        "run the later weir that wrote it, or start afresh with weir reset");
+  }
+  throw RunError("a changelog holds a record that weir did not write", "start afresh with weir reset");
+}
+
+class CachedShard final : public Shard {
+ public:
+  CachedShard(ShardDisk disk, Budget& budget, std::function<void()> on_close)
+      : disk_(std::move(disk)), share_(budget), on_close_(std::move(on_close)) {}
+  CachedShard(const CachedShard&) = delete;
+  CachedShard& operator=(const CachedShard&) = delete;
+
+  ~CachedShard() override {
+    try {
+      if (disk_.is_scratch()) disk_.wipe();
+    } catch (const RunError& error) {
+      log::warn(error.what());
+    }
+    on_close_();
+  }
+
+  Bytes get(std::string_view key) override {
+    const Node* node = cache_.find({.key = key});
+    if (node == nullptr || !node->second.has_value) return std::nullopt;
+    share_.update(bytes());
+    return node->second.value;
+  }
+  void put(std::string_view key, std::string_view value, std::int64_t due) override {
+    put_at({.key = key}, value, due);
+  }
+  void erase(std::string_view key) override { erase_at({.key = key}); }
+
+  void scan(std::string_view list, std::string_view from, std::string_view to,
+            std::vector<Item>& out) override {
+    out.clear();
+    const List* loaded = cache_.load_list(list);
+    if (loaded == nullptr) return;
+    for (auto at = loaded->items.lower_bound(from);
+         at != loaded->items.end() && (to.empty() || at->first < to); ++at) {
+      if (at->second.has_value) out.push_back({.key = at->first, .value = at->second.value});
+    }
+    share_.update(bytes());
+  }
+  void put_item(std::string_view list, std::string_view key, std::string_view value,
+                std::int64_t due) override {
+    put_at({.list = list, .key = key}, value, due);
+  }
+  void erase_item(std::string_view list, std::string_view key) override {
+    erase_at({.list = list, .key = key});
+  }
+
+  std::int64_t next_due() override { return timers_.next_due(); }
+
+  Due take_due() override {
+    const Timer timer = timers_.first();
+    if (timer.time == never) throw std::logic_error("nothing is due");
+    Node* node = cache_.find(timer.address);
+    if (node == nullptr || node->second.due != timer.time)
+      disk_.fail("a timer has no value that is due at its time");
+
+    Due due{.time = timer.time};
+    if (timer.address.list) due.list = taken_list_ = *timer.address.list;
+    due.key = taken_key_ = node->first;
+    due.value = taken_value_ = node->second.value;
+    erase_node(*node);
+    return due;
+  }
+
+  void note_changes_in(Undo* undo) override { undo_ = undo; }
+
+  void log_changes(const ChangeVisitor& visit) override {
+    sort_changes();
+    Buffer key;
+    Buffer value;
+    for (const Node* node : changes_) {
+      const Cell& cell = node->second;
+      key.clear();
+      value.clear();
+      append_address(key, address_of(*node));
+      append_value(value, {.due = cell.due, .bytes = cell.value});
+      visit(key.view(), cell.has_value ? Bytes(value.view()) : std::nullopt);
+    }
+  }
+
+  void save(const Checkpoint& checkpoint) override {
+    sort_changes();
+    ShardDisk::Writer writer(disk_);
+    for (const Node* node : changes_) {
+      if (node->second.has_value) {
+        writer.put(address_of(*node), {.due = node->second.due, .bytes = node->second.value});
+      } else {
+        writer.erase(address_of(*node));
+      }
+    }
+    timers_.save(changes_, writer);
+    writer.finish(checkpoint);
+
+    for (Node* node : changes_) {
+      Cell& cell = node->second;
+      cell.change = Cell::unchanged;
+      cell.saved_due = cell.due;
+      cell.is_on_disk = true;
+      if (!cell.has_value) cache_.remove(*node);
+    }
+    changes_.clear();
+    changed_bytes_ = 0;
+    share_.report(bytes());
+  }
+
+  [[nodiscard]] std::size_t changed_bytes() const override { return changed_bytes_; }
+
+  void trim() override {
+    cache_.trim();
+    timers_.trim();
+    if (changes_.size() <= changes_.capacity() / 4) changes_.shrink_to_fit();
+    share_.report(bytes());
+  }
+
+  [[nodiscard]] const std::optional<Checkpoint>& checkpoint() const override { return disk_.checkpoint(); }
+
+  void wipe() override {
+    disk_.wipe();
+    timers_.clear();
+    cache_.clear();
+    changes_.clear();
+    changed_bytes_ = 0;
+    share_.report(bytes());
+  }
+
+  void restore(std::string_view key, Bytes value) override {
+    const std::optional<Address> address = parse_address(key);
+    const std::optional<StoredValue> stored = value.and_then(parse_value);
+    if (!address) refuse_record(std::nullopt);
+    if (value && !stored) refuse_record(value);
+    if (stored) {
+      put_at(*address, stored->bytes, stored->due);
+    } else {
+      erase_at(*address);
+    }
+  }
+
+ private:
+  void put_at(const Address& address, std::string_view value, std::int64_t due) {
+    Node* node = cache_.find(address);
+    if (node == nullptr) node = &cache_.add(address);
+    change(*node, value, due);
+    share_.update(bytes());
+  }
+
+  void erase_at(const Address& address) {
+    Node* node = cache_.find(address);
+    if (node != nullptr && node->second.has_value) erase_node(*node);
+  }
+
+  void erase_node(Node& node) {
+    change(node, std::nullopt, never);
+    if (!node.second.is_on_disk) {
+      // It came and went between two saves, so nobody else need hear of it.
+      changed_bytes_ -= record_bytes(node);
+      changes_.back()->second.change = node.second.change;
+      changes_[node.second.change] = changes_.back();
+      changes_.pop_back();
+      is_sorted_ = false;
+      cache_.remove(node);
+    }
+    share_.update(bytes());
+  }
+
+  void change(Node& node, Bytes value, std::int64_t due) {
+    Cell& cell = node.second;
+    if (undo_ != nullptr) {
+      undo_->note(*this, address_of(node).list, node.first, cell.has_value ? Bytes(cell.value) : std::nullopt,
+                  cell.due);
+    }
+    if (!cell.is_changed()) {
+      cell.change = static_cast<std::uint32_t>(changes_.size());
+      changes_.push_back(&node);
+      changed_bytes_ += record_bytes(node);
+      is_sorted_ = false;
+    }
+    changed_bytes_ -= cell.value.size();
+    cache_.set_value(cell, value.value_or(""));
+    changed_bytes_ += cell.value.size();
+    cell.has_value = value.has_value();
+    timers_.set(node, due);
+  }
+
+  /// RocksDB takes keys several times faster in order.
+  void sort_changes() {
+    if (is_sorted_) return;
+    std::ranges::sort(changes_, [](const Node* a, const Node* b) { return address_of(*a) < address_of(*b); });
+    std::uint32_t place = 0;
+    for (Node* node : changes_) node->second.change = place++;
+    is_sorted_ = true;
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    // To be saved at once, the changes are copied to a batch, and from there to a memtable.
+    const std::size_t saving = disk_.is_scratch() ? 0 : 2 * changed_bytes_;
+    return cache_.bytes() + timers_.bytes() + (changes_.capacity() * sizeof(void*)) + saving;
+  }
+
+  ShardDisk disk_;
+  Cache cache_{disk_};
+  Timers timers_{disk_, cache_};
+  std::vector<Node*> changes_;
+  std::size_t changed_bytes_ = 0;
+  bool is_sorted_ = true;
+  Undo* undo_ = nullptr;
+  std::string taken_list_;
+  std::string taken_key_;
+  std::string taken_value_;
+  Budget::Share share_;
+  std::function<void()> on_close_;
+};
+
+}  // namespace
+
+std::unique_ptr<Shard> make_cached_shard(ShardDisk disk, Budget& budget, std::function<void()> on_close) {
+  return std::make_unique<CachedShard>(std::move(disk), budget, std::move(on_close));
+}
+
+}  // namespace weir::state
