@@ -34,8 +34,12 @@ SettingOptions::SettingOptions(Options options, ScriptOptions& script) : script_
 
   options.start_group("On Kafka");
   brokers_ = options.add({"--brokers", "HOST:PORT"}, kafka_.brokers, "Run on Kafka");
+  const Option until_end =
+      options.add_flag("--until-end", kafka_.until_end, "Stop at the end offsets seen at start");
+  options.add_flag("--close", kafka_.close, "With --until-end: let time run out, and finish the group")
+      .needs(until_end);
   for (Option option : {
-           options.add_flag("--until-end", kafka_.until_end, "Stop at the end offsets seen at start"),
+           until_end,
            options.add({"--guarantee", "MODE"}, guarantee_, "exactly-once (default) or at-least-once")
                .one_of({"exactly-once", "at-least-once"}),
            options.add({"--instance-id", "ID"}, kafka_.instance_id, "Names this process across restarts"),

@@ -32,26 +32,16 @@ void Admin::connect() const {
   }
 }
 
-template <class T>
-Attempt<T> Admin::persist(const std::function<Attempt<T>()>& request) const {
-  const Deadline deadline(timing::start_up_step);
-  while (true) {
-    Attempt<T> answer = request();
-    if (answer || answer.error().is_permanent() || deadline.passed()) return answer;
-    pause();
-  }
-}
-
 Attempt<PartitionCounts> Admin::partition_counts(const std::vector<std::string>& topics) const {
-  return persist<PartitionCounts>([&] { return cluster_.partition_counts(topics); });
+  return persist([&] { return cluster_.partition_counts(topics); });
 }
 
 Attempt<Offsets> Admin::offsets_at(Mark mark, const Partitions& partitions) const {
-  return persist<Offsets>([&] { return cluster_.offsets_at(mark, partitions); });
+  return persist([&] { return cluster_.offsets_at(mark, partitions); });
 }
 
 Attempt<void> Admin::request_creation(const NewTopic& topic) const {
-  return persist<void>([&]() -> Attempt<void> {
+  return persist([&]() -> Attempt<void> {
     Attempt<void> created = cluster_.create(topic);
     if (created) {
       log::info(fmt::format("created topic {} with {}", quote(topic.name),
@@ -76,7 +66,7 @@ Attempt<int> Admin::create(NewTopic topic) const {
     }
   }
   if (!created) return std::unexpected(created.error());
-  return persist<int>([&]() -> Attempt<int> {
+  return persist([&]() -> Attempt<int> {
     const Attempt<PartitionCounts> counts = cluster_.partition_counts({topic.name});
     if (!counts) return std::unexpected(counts.error());
     if (counts->empty()) return failed(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
@@ -85,7 +75,7 @@ Attempt<int> Admin::create(NewTopic topic) const {
 }
 
 Attempt<Properties> Admin::config_of(const std::string& topic, bool is_written) const {
-  Attempt<Properties> config = persist<Properties>([&] { return cluster_.config_of(topic); });
+  Attempt<Properties> config = persist([&] { return cluster_.config_of(topic); });
   if (config || !config.error().is_permanent()) return config;
   if (is_written) {
     log::warn(
@@ -93,6 +83,24 @@ Attempt<Properties> Admin::config_of(const std::string& topic, bool is_written) 
                     quote(topic), config.error().text));
   }
   return Properties();
+}
+
+std::optional<std::string> Admin::outwait_members(
+    Millis session, const std::function<bool(std::string_view name)>& matter) const {
+  const Deadline deadline(session + timing::request);
+  for (bool is_first = true;; is_first = false) {
+    const std::vector<std::string> members =
+        insist("list the group's members", [&] { return cluster_.members(options_.group); });
+    const auto found = std::ranges::find_if(members, matter);
+    if (found == members.end()) return std::nullopt;
+    if (deadline.passed()) return *found;
+    if (is_first) {
+      log::info(fmt::format("waiting up to {} s for member {} to leave group {}",
+                            std::chrono::ceil<std::chrono::seconds>(deadline.left()).count(), quote(*found),
+                            quote(options_.group)));
+    }
+    for (const Deadline next(timing::tick * 5); !next.passed();) pause();
+  }
 }
 
 RunError Admin::explain(std::string_view action, const Failure& failure) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,11 +39,33 @@ class Admin {
   /// Empty if weir may not read it, which is worth a warning if the topic `is_written`.
   [[nodiscard]] Attempt<Properties> config_of(const std::string& topic, bool is_written) const;
 
+  /// Repeats a request that gives an Attempt.
+  template <class Request>
+  [[nodiscard]] auto persist(const Request& request) const {
+    const Deadline deadline(timing::start_up_step);
+    while (true) {
+      auto answer = request();
+      if (answer || answer.error().is_permanent() || deadline.passed()) return answer;
+      pause();
+    }
+  }
+
+  /// Waits for the members of the group that `matter` to leave it, for as long as the session of a dead one
+  /// may last. Gives the name of one that stays.
+  [[nodiscard]] std::optional<std::string> outwait_members(
+      Millis session, const std::function<bool(std::string_view name)>& matter) const;
+
   /// Throws RunError at a failure. `action` is such as "look up the topics".
   template <class T>
   [[nodiscard]] T require(std::string_view action, Attempt<T> answer) const {
     if (!answer) throw explain(action, answer.error());
     return *std::move(answer);
+  }
+
+  /// persist(), and then require().
+  template <class Request>
+  [[nodiscard]] auto insist(std::string_view action, const Request& request) const {
+    return require(action, persist(request));
   }
 
   /// `what` is such as "input topic". The hint is a similar name, if the cluster has one.
@@ -52,8 +75,6 @@ class Admin {
   void pause() const;
 
  private:
-  template <class T>
-  [[nodiscard]] Attempt<T> persist(const std::function<Attempt<T>()>& request) const;
   [[nodiscard]] Attempt<void> request_creation(const NewTopic& topic) const;
   [[nodiscard]] RunError explain(std::string_view action, const Failure& failure) const;
 

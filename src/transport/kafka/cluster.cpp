@@ -2,49 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "base/text.hpp"
+#include "transport/kafka/admin_call.hpp"
 
 namespace weir::kafka {
 namespace {
-
-/// One call of librdkafka's asynchronous admin API.
-class AdminCall {
- public:
-  explicit AdminCall(rd_kafka_t* handle, Millis timeout = timing::request)
-      : queue_(rd_kafka_queue_new(handle)),
-        options_(rd_kafka_AdminOptions_new(handle, RD_KAFKA_ADMIN_OP_ANY)) {
-    ErrorText why{};
-    rd_kafka_AdminOptions_set_request_timeout(options(), as_int(timeout), why.data(), why.size());
-    patience_ = timeout + timing::request;
-  }
-
-  [[nodiscard]] rd_kafka_AdminOptions_t* options() const { return options_.get(); }
-  [[nodiscard]] rd_kafka_queue_t* queue() const { return queue_.get(); }
-
-  [[nodiscard]] Attempt<Owned<rd_kafka_event_t>> result() const {
-    Owned<rd_kafka_event_t> event(rd_kafka_queue_poll(queue(), as_int(patience_)));
-    if (!event) return failed(RD_KAFKA_RESP_ERR__TIMED_OUT);
-    if (const rd_kafka_resp_err_t code = rd_kafka_event_error(event.get())) {
-      return failed(code, rd_kafka_event_error_string(event.get()));
-    }
-    return event;
-  }
-
- private:
-  Owned<rd_kafka_queue_t> queue_;
-  Owned<rd_kafka_AdminOptions_t> options_;
-  Millis patience_{};
-};
-
-/// The items of one of librdkafka's functions that return an array and write its length.
-template <class Item, class Owner>
-std::span<Item> items(Item* (*list)(const Owner*, std::size_t*), const Owner* owner) {
-  std::size_t count = 0;
-  Item* first = list(owner, &count);
-  return {first, count};
-}
 
 Attempt<Owned<const rd_kafka_metadata_t>> metadata(rd_kafka_t* handle, bool all_topics,
                                                    rd_kafka_topic_t* topic, Millis timeout) {
@@ -115,33 +77,6 @@ Attempt<Properties> Cluster::config_of(const std::string& topic) const {
   return config;
 }
 
-Attempt<Partitions> Cluster::unassigned(const std::string& group, Partitions partitions) const {
-  std::array groups = {group.c_str()};
-  const AdminCall call(client_.get());
-  rd_kafka_DescribeConsumerGroups(client_.get(), groups.data(), groups.size(), call.options(), call.queue());
-  const auto event = call.result();
-  if (!event) return std::unexpected(event.error());
-
-  std::set<Partition> assigned;
-  for (const auto* answer : items(rd_kafka_DescribeConsumerGroups_result_groups,
-                                  rd_kafka_event_DescribeConsumerGroups_result(event->get()))) {
-    if (const rd_kafka_error_t* error = rd_kafka_ConsumerGroupDescription_error(answer)) {
-      return std::unexpected(Failure::of(*error));
-    }
-    if (rd_kafka_ConsumerGroupDescription_state(answer) != RD_KAFKA_CONSUMER_GROUP_STATE_STABLE)
-      return Partitions();
-    for (std::size_t i = 0; i < rd_kafka_ConsumerGroupDescription_member_count(answer); ++i) {
-      const auto* share =
-          rd_kafka_MemberDescription_assignment(rd_kafka_ConsumerGroupDescription_member(answer, i));
-      const rd_kafka_topic_partition_list_t* list = rd_kafka_MemberAssignment_partitions(share);
-      if (list == nullptr) continue;
-      for (const auto& entry : entries(*list)) assigned.insert(partition_of(entry));
-    }
-  }
-  std::erase_if(partitions, [&](const Partition& partition) { return assigned.contains(partition); });
-  return partitions;
-}
-
 Attempt<void> Cluster::create(const NewTopic& topic) const {
   constexpr int brokers_default = -1;
   ErrorText why{};
@@ -167,6 +102,57 @@ Attempt<void> Cluster::create(const NewTopic& topic) const {
     }
   }
   return {};
+}
+
+Attempt<std::string> Cluster::id_of(const std::string& topic) const {
+  std::array names = {topic.c_str()};
+  const Owned<rd_kafka_TopicCollection_t> request(
+      rd_kafka_TopicCollection_of_topic_names(names.data(), names.size()));
+  const AdminCall call(client_.get());
+  rd_kafka_DescribeTopics(client_.get(), request.get(), call.options(), call.queue());
+  const auto event = call.result();
+  if (!event) return std::unexpected(event.error());
+
+  const auto answers =
+      items(rd_kafka_DescribeTopics_result_topics, rd_kafka_event_DescribeTopics_result(event->get()));
+  if (answers.empty()) return failed(RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART);
+  if (const rd_kafka_error_t* error = rd_kafka_TopicDescription_error(answers.front())) {
+    return std::unexpected(Failure::of(*error));
+  }
+  const rd_kafka_Uuid_t* id = rd_kafka_TopicDescription_topic_id(answers.front());
+  const auto high = static_cast<std::uint64_t>(rd_kafka_Uuid_most_significant_bits(id));
+  const auto low = static_cast<std::uint64_t>(rd_kafka_Uuid_least_significant_bits(id));
+  return high == 0 && low == 0 ? std::string() : fmt::format("{:016x}{:016x}", high, low);
+}
+
+Attempt<void> Cluster::delete_topic(const std::string& topic) const {
+  const Owned<rd_kafka_DeleteTopic_t> request(rd_kafka_DeleteTopic_new(topic.c_str()));
+  std::array requests = {request.get()};
+  const AdminCall call(client_.get());
+  rd_kafka_DeleteTopics(client_.get(), requests.data(), requests.size(), call.options(), call.queue());
+  const auto event = call.result();
+  if (!event) return std::unexpected(event.error());
+
+  for (const auto* answer :
+       items(rd_kafka_DeleteTopics_result_topics, rd_kafka_event_DeleteTopics_result(event->get()))) {
+    const rd_kafka_resp_err_t code = rd_kafka_topic_result_error(answer);
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
+    return failed(code, rd_kafka_topic_result_error_string(answer));
+  }
+  return {};
+}
+
+Attempt<void> Cluster::delete_records(const Offsets& before) const {
+  if (before.empty()) return {};
+  const Owned<rd_kafka_DeleteRecords_t> request(rd_kafka_DeleteRecords_new(to_list(before).get()));
+  std::array requests = {request.get()};
+  const AdminCall call(client_.get());
+  rd_kafka_DeleteRecords(client_.get(), requests.data(), requests.size(), call.options(), call.queue());
+  const auto event = call.result();
+  if (!event) return std::unexpected(event.error());
+  const rd_kafka_topic_partition_list_t* results =
+      rd_kafka_DeleteRecords_result_offsets(rd_kafka_event_DeleteRecords_result(event->get()));
+  return results == nullptr ? Attempt<void>() : check_entries(*results);
 }
 
 Attempt<Offsets> Cluster::offsets_at(Mark mark, const Partitions& partitions) const {

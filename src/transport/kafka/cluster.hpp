@@ -45,6 +45,11 @@ class Cluster {
   [[nodiscard]] Attempt<PartitionCounts> partition_counts(const std::vector<std::string>& topics) const;
   [[nodiscard]] Attempt<Properties> config_of(const std::string& topic) const;
   [[nodiscard]] Attempt<void> create(const NewTopic& topic) const;
+  /// The topic's UUID. Empty on brokers that have none.
+  [[nodiscard]] Attempt<std::string> id_of(const std::string& topic) const;
+  /// Succeeds also if there is no such topic.
+  [[nodiscard]] Attempt<void> delete_topic(const std::string& topic) const;
+  [[nodiscard]] Attempt<void> delete_records(const Offsets& before) const;
 
   [[nodiscard]] Attempt<Offsets> offsets_at(Mark mark, const Partitions& partitions) const;
   /// Waits for transactions that hold offsets to end. Leaves out the partitions that have none.
@@ -52,6 +57,13 @@ class Cluster {
 
   /// Those of `partitions` that no member has. None while the group is rebalancing or empty.
   [[nodiscard]] Attempt<Partitions> unassigned(const std::string& group, Partitions partitions) const;
+  /// The group.instance.id of each member, or the broker's id for one that has none.
+  [[nodiscard]] Attempt<std::vector<std::string>> members(const std::string& group) const;
+  /// All that the group has committed. Unlike committed() it does not wait for open transactions.
+  [[nodiscard]] Attempt<Offsets> offsets_of(const std::string& group) const;
+  /// The group has no members. Both succeed also if there is nothing to delete.
+  [[nodiscard]] Attempt<void> delete_offsets(const std::string& group, const Partitions& partitions) const;
+  [[nodiscard]] Attempt<void> delete_group(const std::string& group) const;
 
   /// Empties the client's queue of error events. To be called now and then.
   void serve_events() const { rd_kafka_poll(client_.get(), 0); }

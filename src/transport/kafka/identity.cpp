@@ -26,6 +26,9 @@ constexpr std::size_t max_name_length = 200;
 /// A slot is one line: this, the format's version, a space and the name.
 constexpr std::string_view slot_mark = "weir-instance ";
 constexpr std::string_view slot_version = "1 ";
+/// The start of the name of a place for state. A file of that name and this extension is its lock.
+constexpr std::string_view place_mark = "state";
+constexpr std::string_view lock_extension = ".lock";
 
 bool is_name(std::string_view name) {
   return !name.empty() && name.size() <= max_name_length && std::ranges::all_of(name, is_topic_character);
@@ -49,6 +52,24 @@ RunError unusable(const fs::path& path, int code) {
   return RunError(fmt::format("cannot keep state in {}: {}", printable(path.string()), describe_errno(code)),
                   "give --state-dir a folder that weir may write to");
 }
+
+/// Makes the file and its folder if they are missing. Null if another process has it.
+OpenFile lock(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  if (error) throw unusable(path.parent_path(), error.value());
+  OpenFile file(std::fopen(path.c_str(), "a+e"));
+  if (!file) throw unusable(path, errno);
+  if (flock(fileno(file.get()), LOCK_EX | LOCK_NB) == 0) return file;
+  if (errno != EWOULDBLOCK) throw unusable(path, errno);
+  return nullptr;
+}
+
+/// Not a reason to go on without the folder, as other errors about a default one are.
+class InUse : public RunError {
+ public:
+  using RunError::RunError;
+};
 
 /// Nothing if the slot is new, or a crash tore it.
 std::optional<std::string> read_slot(std::FILE* file, const fs::path& path) {
@@ -78,45 +99,63 @@ std::string fill_slot(std::FILE* file, const fs::path& path) {
 
 }  // namespace
 
-Identity::Identity(const Options& options) {
-  if (options.instance_id) {
-    name_ = *options.instance_id;
-    if (is_name(name_)) return;
+Identity::Identity(const Options& options, bool has_state) : name_(options.instance_id.value_or("")) {
+  const bool is_named = options.instance_id.has_value();
+  if (is_named && !is_name(name_)) {
     throw UsageError(
         fmt::format("--instance-id {} is not a valid name", quote(name_)),
         fmt::format("use 1 to {} letters, digits, dots, dashes and underscores", max_name_length));
   }
+  if (is_named && !has_state) return;
   if (options.state_dir) {
-    take_slot(*options.state_dir);
+    if (has_state) take_store(*options.state_dir / place_mark, options.group);
+    if (!is_named) take_slot(*options.state_dir);
     return;
   }
   try {
-    take_slot(default_folder(options.group));
+    const fs::path folder = default_folder(options.group);
+    const std::string owner = is_named ? "of-" + name_ : std::to_string(take_slot(folder));
+    if (has_state) take_store(folder / fmt::format("{}-{}", place_mark, owner), options.group);
+  } catch (const InUse&) {
+    throw;
   } catch (const RunError& error) {
-    name_ = random_name();
-    log::warn(
-        fmt::format("{}; going on under a temporary name, so recovery from a crash will be slower. "
-                    "Give --state-dir or --instance-id",
-                    error.what()));
+    if (name_.empty()) name_ = random_name();
+    log::warn(fmt::format("{}; going on {}, so recovery from a crash will be slower. Give --state-dir{}",
+                          error.what(), has_state ? "in a temporary folder" : "under a temporary name",
+                          has_state ? "" : " or --instance-id"));
   }
 }
 
-void Identity::take_slot(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw unusable(folder, error.value());
+int Identity::take_slot(const fs::path& folder) {
   for (int number = 0;; ++number) {
     const fs::path path = folder / fmt::format("instance-{}", number);
-    OpenFile file(std::fopen(path.c_str(), "a+e"));
-    if (!file) throw unusable(path, errno);
-    if (flock(fileno(file.get()), LOCK_EX | LOCK_NB) != 0) {
-      if (errno == EWOULDBLOCK) continue;
-      throw unusable(path, errno);
-    }
+    OpenFile file = lock(path);
+    if (!file) continue;
     const std::optional<std::string> kept = read_slot(file.get(), path);
     name_ = kept ? *kept : fill_slot(file.get(), path);
     slot_ = std::move(file);
-    return;
+    return number;
+  }
+}
+
+void Identity::take_store(const fs::path& place, std::string_view group) {
+  store_lock_ = lock(fs::path(place) += lock_extension);
+  if (!store_lock_) {
+    throw InUse(fmt::format("the state folder {} is in use by another process", printable(place.string())),
+                "stop that process, or give each its own --state-dir and --instance-id, or neither");
+  }
+  store_ = place / folder_name(group);
+}
+
+void visit_free_stores(const Options& options, const std::function<void(const fs::path&)>& visit) {
+  const fs::path folder = options.state_dir ? *options.state_dir : default_folder(options.group);
+  std::error_code ignored;  // a folder that cannot be listed has nothing that weir could use either
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const fs::path& path = entry.path();
+    if (!path.filename().string().starts_with(place_mark) || path.extension() != lock_extension) continue;
+    const fs::path store = folder / path.stem() / folder_name(options.group);
+    if (!fs::is_directory(store, ignored)) continue;
+    if (const OpenFile held = lock(path)) visit(store);
   }
 }
 

@@ -40,6 +40,10 @@ struct Layout {
   /// By TopicId, and then the topic of the bookmarks, if anything is loaded.
   std::vector<PlacedTopic> topics;
   std::optional<runtime::TopicId> bookmarks;
+  /// The name of the group's manifest, which need not exist.
+  std::string manifest;
+  /// A run with --close has already finished the group.
+  bool is_finished = false;
   runtime::Wiring wiring;
   BatchLimits batch_limits;
 

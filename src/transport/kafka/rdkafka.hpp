@@ -34,6 +34,16 @@ struct Destroy {
   void operator()(rd_kafka_AdminOptions_t* it) const { rd_kafka_AdminOptions_destroy(it); }
   void operator()(rd_kafka_NewTopic_t* it) const { rd_kafka_NewTopic_destroy(it); }
   void operator()(rd_kafka_ConfigResource_t* it) const { rd_kafka_ConfigResource_destroy(it); }
+  void operator()(rd_kafka_TopicCollection_t* it) const { rd_kafka_TopicCollection_destroy(it); }
+  void operator()(rd_kafka_DeleteTopic_t* it) const { rd_kafka_DeleteTopic_destroy(it); }
+  void operator()(rd_kafka_DeleteRecords_t* it) const { rd_kafka_DeleteRecords_destroy(it); }
+  void operator()(rd_kafka_DeleteGroup_t* it) const { rd_kafka_DeleteGroup_destroy(it); }
+  void operator()(rd_kafka_DeleteConsumerGroupOffsets_t* it) const {
+    rd_kafka_DeleteConsumerGroupOffsets_destroy(it);
+  }
+  void operator()(rd_kafka_ListConsumerGroupOffsets_t* it) const {
+    rd_kafka_ListConsumerGroupOffsets_destroy(it);
+  }
 };
 
 template <class T>

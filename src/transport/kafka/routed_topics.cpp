@@ -51,6 +51,7 @@ std::optional<RoutedTopics::Opened> RoutedTopics::recall(std::string_view name) 
   };
   if (layout_.bookmarks && name == layout_.topics[*layout_.bookmarks].name)
     return refused("weir keeps track of loaded rows in that topic");
+  if (name == layout_.manifest) return refused("weir keeps track of the group's queries in that topic");
   const std::scoped_lock lock(mutex_);
   if (const auto found = routes_.find(name); found != routes_.end()) return Opened(found->second.rules);
   if (const auto found = refusals_.find(name); found != refusals_.end()) return refused(found->second);

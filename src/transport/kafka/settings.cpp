@@ -120,10 +120,17 @@ void check_with_librdkafka(const std::string& key, const std::string& value, std
 /// Brokers send the first batch whole, however large. Refusing it would block its partition.
 constexpr std::string_view any_batch_bytes = "2147483647";
 
-Properties fetch_defaults() {
-  return {{"fetch.queue.backoff.ms", "10"},
-          {"fetch.wait.max.ms", "100"},
-          {"queued.max.messages.kbytes", "32768"}};
+/// A queue gets this part of its worker's share of the memory budget, on top of it.
+constexpr std::size_t queues_in_budget = 16;
+/// About what librdkafka spends on a short record that waits in a queue.
+constexpr std::size_t queued_record_bytes = 512;
+/// A fetch is unpacked whole, and short records then take this many times their compressed size.
+constexpr std::size_t fetch_growth = 16;
+
+/// How many of `unit` fit in a queue, but within bounds. `most` if the queue has no limit.
+std::string fitting(std::optional<std::size_t> queue_bytes, std::size_t unit, std::size_t least,
+                    std::size_t most) {
+  return std::to_string(queue_bytes ? std::clamp(*queue_bytes / unit, least, most) : most);
 }
 
 void raise_to(Properties& properties, const std::string& key, std::size_t least) {
@@ -143,8 +150,9 @@ std::optional<std::int64_t> find_number(const Properties& properties, std::strin
   return number;
 }
 
-Settings::Settings(const Options& options)
+Settings::Settings(const Options& options, std::optional<std::size_t> worker_bytes)
     : brokers_(options.brokers), group_(options.group), guarantee_(options.guarantee) {
+  if (worker_bytes) queue_bytes_ = *worker_bytes / queues_in_budget;
   if (trim(brokers_).empty()) throw UsageError("--brokers is empty", "give it HOST:PORT");
 
   if (options.config_file) {
@@ -195,6 +203,22 @@ Properties Settings::over(Properties defaults) const {
   return properties;
 }
 
+Properties Settings::fetch_defaults() const {
+  Properties defaults = {
+      {"fetch.queue.backoff.ms", "10"},
+      {"fetch.wait.max.ms", "100"},
+      {"queued.max.messages.kbytes", fitting(queue_bytes_, 2 * limits::kib, 1'024, 32'768)},
+      {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 100'000)},
+  };
+  if (queue_bytes_)
+    defaults["fetch.max.bytes"] = fitting(queue_bytes_, fetch_growth, limits::mib, 32 * limits::mib);
+  return defaults;
+}
+
+Millis Settings::session() const {
+  return Millis{find_number(user_, "session.timeout.ms").value_or(timing::session.count())};
+}
+
 Properties Settings::for_cluster() const {
   Properties properties = over({});
   if (!group_.empty()) properties["group.id"] = group_;
@@ -209,12 +233,11 @@ Properties Settings::for_reader() const {
 }
 
 Properties Settings::for_consumer(std::string_view member) const {
-  const std::int64_t session = find_number(user_, "session.timeout.ms").value_or(timing::session.count());
   Properties defaults = fetch_defaults();
   defaults.insert({
-      {"session.timeout.ms", std::to_string(session)},
+      {"session.timeout.ms", std::to_string(session().count())},
       {"heartbeat.interval.ms",
-       std::to_string(std::clamp<std::int64_t>(session / 3, 1, timing::heartbeat.count()))},
+       std::to_string(std::clamp<std::int64_t>(session().count() / 3, 1, timing::heartbeat.count()))},
       // Starting offsets are explicit, so this only decides what happens when one is out of range.
       {"auto.offset.reset", "error"},
   });
@@ -230,8 +253,8 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
       {"linger.ms", "20"},
       {"compression.codec", "lz4"},
       {"batch.size", "1000000"},
-      {"queue.buffering.max.messages", "500000"},
-      {"queue.buffering.max.kbytes", "65536"},
+      {"queue.buffering.max.messages", fitting(queue_bytes_, queued_record_bytes, 10'000, 500'000)},
+      {"queue.buffering.max.kbytes", fitting(queue_bytes_, limits::kib, 1'024, 65'536)},
   });
   if (guarantee_ == Guarantee::exactly_once) {
     properties["transactional.id"] = fmt::format("{}-{}", group_, member);
@@ -246,6 +269,8 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
       std::to_string(std::min(find_number(properties, "batch.size").value_or(smallest), smallest));
   return properties;
 }
+
+Properties Settings::for_writer() const { return over({{"linger.ms", "0"}}); }
 
 StartPolicy Settings::start_policy(const std::optional<std::string>& from_script) const {
   const auto found = user_.find("auto.offset.reset");

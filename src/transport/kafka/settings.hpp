@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "transport/kafka/kafka_transport.hpp"
+#include "transport/kafka/timing.hpp"
 
 namespace weir::kafka {
 
@@ -32,7 +33,8 @@ struct BatchLimits {
 class Settings {
  public:
   /// Reads and checks the user's settings. Throws UsageError, which never holds a secret.
-  explicit Settings(const Options& options);
+  /// With `worker_bytes`, each worker's share of the memory budget, the clients' buffers are sized to fit it.
+  explicit Settings(const Options& options, std::optional<std::size_t> worker_bytes = {});
 
   /// For the client that looks at topics and offsets. It never joins the group.
   [[nodiscard]] Properties for_cluster() const;
@@ -41,6 +43,11 @@ class Settings {
   /// `member` names one worker of one process, across restarts.
   [[nodiscard]] Properties for_consumer(std::string_view member) const;
   [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits batches) const;
+  /// For a producer of a few records, outside any transaction.
+  [[nodiscard]] Properties for_writer() const;
+
+  /// How long a dead process stays in the group.
+  [[nodiscard]] Millis session() const;
 
   /// The user's settings win over what the script says.
   [[nodiscard]] StartPolicy start_policy(const std::optional<std::string>& from_script = {}) const;
@@ -51,10 +58,13 @@ class Settings {
   /// `origin` says where the line was written.
   void add(std::string_view line, std::string_view origin);
   [[nodiscard]] Properties over(Properties defaults) const;
+  [[nodiscard]] Properties fetch_defaults() const;
 
   std::string brokers_;
   std::string group_;
   Guarantee guarantee_;
+  /// What one client's queue may take.
+  std::optional<std::size_t> queue_bytes_;
   Properties user_;
 };
 

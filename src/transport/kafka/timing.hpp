@@ -33,6 +33,8 @@ inline constexpr Millis first_backoff{20};
 inline constexpr Millis longest_backoff{1'000};
 /// Between looks at whether the topics still exist, and whether every partition has an owner.
 inline constexpr Millis cluster_check{2'000};
+/// Between deletions of what the group has read from its repartition topics.
+inline constexpr Millis purge{30'000};
 /// For the output to become readable at the end: `transaction`, the broker's sweep of 10 s, and a margin.
 inline constexpr Millis readable{45'000};
 /// Between two log lines about the same trouble.

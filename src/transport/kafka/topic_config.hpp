@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "runtime/topology.hpp"
 #include "runtime/wiring.hpp"
@@ -28,5 +29,14 @@ std::optional<std::int64_t> retention_of(const Properties& config);
 
 /// The configuration with which a new topic takes whatever the topics upstream of it hold.
 Properties config_for_new(const runtime::Topic& topic, std::span<const Properties> upstream);
+
+/// The cleanup.policy that a new topic cannot do without, if there is one.
+std::optional<std::string> required_policy(const runtime::Topic& topic);
+
+/// Whether an internal topic's cleanup.policy keeps all that its role needs.
+bool keeps_enough(runtime::Topic::Role role, const Properties& config);
+
+/// How long a compacted topic keeps a deletion.
+std::int64_t tombstone_millis(const Properties& config);
 
 }  // namespace weir::kafka

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/changes.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -43,6 +46,32 @@ void TopicWatch::check_if_due() {
     misses = counts->contains(topic) ? 0 : misses + 1;
     if (misses == looks_to_be_sure) throw RunError(fmt::format("topic {} was deleted", quote(topic)));
   }
+  check_counts(*counts);
+}
+
+void TopicWatch::check_counts(const PartitionCounts& counts) const {
+  const runtime::Topology& topology = job_.pipeline.topology();
+  // Topics only grow, so a lower number comes from a broker that is behind.
+  const auto growth = [&](runtime::TopicId id) -> std::optional<Resized> {
+    const PlacedTopic& topic = job_.layout.topics[id];
+    const auto found = counts.find(topic.name);
+    const auto was = static_cast<int>(topic.partitions.size());
+    if (!topic.is_real() || found == counts.end() || found->second <= was) return std::nullopt;
+    return Resized{.topic = topic.name, .was = was, .is = found->second};
+  };
+  for (runtime::TopicId id = 0; id < topology.topics.size(); ++id) {
+    const std::optional<Resized> grown = growth(id);
+    if (!grown) continue;
+    if (topology.topics[id].is_global) {
+      throw RunError(fmt::format("the partition count of topic {} has changed from {} to {}",
+                                 quote(grown->topic), grown->was, grown->is),
+                     "start weir again, so that its GLOBAL table has all the partitions");
+    }
+    for (const runtime::StatefulQuery& query : topology.stateful_queries) {
+      if (std::ranges::contains(query.sources, id) || std::ranges::contains(query.internal_topics, id))
+        throw resized(job_.options, query.name, *grown);
+    }
+  }
 }
 
 void GroupWatch::check_if_due() {
@@ -56,6 +85,30 @@ void GroupWatch::check_if_due() {
   job_.diagnostics.warn("unassigned", fmt::format("no member of the group has {}; asking for a rebalance",
                                                   describe(unassigned.front())));
   job_.wants_rebalance = true;
+}
+
+Purger::Purger(const Job& job) : job_(job) {
+  for (const runtime::Topic& topic : job.pipeline.topology().topics) {
+    if (topic.role == runtime::Topic::Role::repartition) topics_.insert(topic.name);
+  }
+  for (const PlacedTopic& topic : job.layout.topics) {
+    if (!topic.is_real()) topics_.erase(topic.name);
+  }
+}
+
+void Purger::purge_if_due() {
+  if (due_.passed()) purge();
+}
+
+void Purger::purge() {
+  if (topics_.empty()) return;
+  Offsets read = job_.cluster.offsets_of(job_.options.group).value_or(Offsets());
+  std::erase_if(read, [&](const auto& entry) { return !topics_.contains(entry.first.topic); });
+  const Attempt<void> deleted = job_.cluster.delete_records(read);
+  due_ = Deadline(timing::purge);
+  if (deleted || !deleted.error().is_permanent() || std::exchange(has_warned_, true)) return;
+  log::warn(fmt::format("cannot delete what was read from the repartition topics, so they will grow: {}",
+                        deleted.error().text));
 }
 
 }  // namespace weir::kafka
