@@ -2,20 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <utility>
 
 namespace weir::runtime {
 
-Accounts::Accounts(Outlet& outlet, TopicId input)
-    : outlet_(outlet),
-      is_input_(outlet.topology.topics[input].is_input()),
-      next_step_(static_cast<StepId>(std::ranges::find(outlet.topology.steps, input, &Step::input) -
-                                     outlet.topology.steps.begin())),
-      journal_(outlet.wiring.fail_on_error) {}
-
-Checkpoint Accounts::next_checkpoint(const plan::DeadLetters& dead_letters) {
+Checkpoint Accounts::checkpoint(StepId step, const plan::DeadLetters& dead_letters) const {
   const Destination destination(outlet_.topology, outlet_.wiring, dead_letters.topic.name);
-  return {.step = next_step(), .dead_letters = DeadLetterWriter(destination, dead_letters.form)};
+  return {.step = step, .dead_letters = DeadLetterWriter(destination, dead_letters.form)};
 }
 
 Verdict Accounts::run(StepId step, std::span<operators::Operator* const> chains, const Row& row,
@@ -23,28 +16,32 @@ Verdict Accounts::run(StepId step, std::span<operators::Operator* const> chains,
   StepCounts& step_counts = counts(step);
   count(step_counts.in);
   const Journal::Mark before = Journal::mark(*outlet_.output);
-  context.begin_record();
+  const state::Undo::Mark state_before = undo_.mark();
   for (operators::Operator* first : chains) {
     if (Verdict fault = first->push(row, context)) {
       Journal::take_back_to(before, *outlet_.output);
+      undo_.roll_back_to(state_before);
       return fault;
     }
   }
   const operators::Context::Counts& made = context.counts();
-  count(made.written == 0 ? step_counts.filtered : step_counts.out);
   count(step_counts.written, made.written);
+  if (context.reported()) [[unlikely]]
+    return std::move(context.reported());
+  count(made.written == 0 && !made.kept ? step_counts.filtered : step_counts.out);
   if (made.failures > 0)
     note(step_counts.failed_expressions, made.failures, *row.origin, context.first_failure());
   return std::nullopt;
 }
 
-bool Accounts::fail(const Checkpoint& checkpoint, const Record& record, const Fault& fault) {
+bool Accounts::fail(const Checkpoint& checkpoint, const Record& record, const Fault& fault,
+                    std::string_view row) {
   if (outlet_.wiring.fail_on_error) {
     stop(checkpoint.step, record, fault);
     return false;
   }
   checkpoint.dead_letters.write(
-      {.record = record, .fault = fault, .step = outlet_.topology.steps[checkpoint.step].name},
+      {.record = record, .fault = fault, .step = outlet_.topology.steps[checkpoint.step].name, .row = row},
       *outlet_.output);
   note(counts(checkpoint.step).dead_letters[static_cast<std::size_t>(fault.stage)], 1, record, fault.message);
   return true;
@@ -53,6 +50,7 @@ bool Accounts::fail(const Checkpoint& checkpoint, const Record& record, const Fa
 void Accounts::stop(StepId step, const Record& record, const Fault& fault) {
   Output& out = *outlet_.output;
   journal_.take_back_record(out);
+  undo_.roll_back_to(0);
   out.failure = fmt::format("bad record at {}: {} (in {}, stage {})", describe_place(record), fault.message,
                             outlet_.topology.steps[step].name, name_of(fault.stage));
 }

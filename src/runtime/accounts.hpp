@@ -8,6 +8,7 @@
 #include "runtime/dead_letter.hpp"
 #include "runtime/journal.hpp"
 #include "runtime/sinks.hpp"
+#include "state/undo.hpp"
 
 namespace weir::runtime {
 
@@ -21,29 +22,33 @@ struct Checkpoint {
 /// one that fails there is a dead letter, or stops the run.
 class Accounts {
  public:
-  /// The outlet must outlive this. `input` is the task's topic.
-  Accounts(Outlet& outlet, TopicId input);
+  /// The outlet must outlive this.
+  explicit Accounts(Outlet& outlet) : outlet_(outlet), journal_(outlet.wiring.fail_on_error) {}
 
-  /// The stage's steps, one after another.
-  StepId next_step() { return next_step_++; }
-  Checkpoint next_checkpoint(const plan::DeadLetters& dead_letters);
+  [[nodiscard]] Checkpoint checkpoint(StepId step, const plan::DeadLetters& dead_letters) const;
+  /// Where the task's shards note their changes.
+  [[nodiscard]] state::Undo& undo() { return undo_; }
 
-  void begin_record(Output& out) {
+  /// Before each record, and before work that no record has set off.
+  void begin(Output& out) {
     if (out.tally.steps.empty()) out.tally.steps.resize(outlet_.topology.steps.size());
     outlet_.output = &out;
     journal_.begin_record(out);
-    if (is_input_) journal_.count(out.tally.records);
+    undo_.clear();
   }
 
   [[nodiscard]] StepCounts& counts(StepId step) const { return outlet_.output->tally.steps[step]; }
   void count(std::uint64_t& counter, std::uint64_t amount = 1) { journal_.count(counter, amount); }
 
-  /// Takes a row through each of a query's chains. After a fault, none of its results are left.
+  /// Takes a row through each of a query's chains, in a context that has begun the record. After a fault,
+  /// none of its results or changes to state are left, unless the fault was only reported.
   [[nodiscard]] Verdict run(StepId step, std::span<operators::Operator* const> chains, const Row& row,
                             operators::Context& context);
 
   /// For a record that was counted in at the checkpoint. Returns whether the run may go on.
-  [[nodiscard]] bool fail(const Checkpoint& checkpoint, const Record& record, const Fault& fault);
+  /// `row` is as in Rejection.
+  [[nodiscard]] bool fail(const Checkpoint& checkpoint, const Record& record, const Fault& fault,
+                          std::string_view row = {});
   /// Takes back all that the record did, and says why the run ends.
   void stop(StepId step, const Record& record, const Fault& fault);
 
@@ -51,9 +56,8 @@ class Accounts {
   void note(Incidents& incidents, std::uint64_t amount, const Record& record, std::string_view message);
 
   Outlet& outlet_;
-  bool is_input_;
-  StepId next_step_;
   Journal journal_;
+  state::Undo undo_;
 };
 
 }  // namespace weir::runtime

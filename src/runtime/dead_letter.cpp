@@ -32,6 +32,13 @@ std::string begin_letter(const Rejection& rejection, std::string_view error) {
   return out;
 }
 
+void append_file(std::string& out, const Record& record) {
+  out += ',';
+  append_member(out, "file", record.file);
+  out += "\"line\":";
+  json::append_integer(out, record.line);
+}
+
 /// What a replay needs to read a row of a CSV or Avro file again.
 void append_form(std::string& out, const RowForm& form) {
   out += R"(,"row_form":{)";
@@ -95,12 +102,15 @@ std::string dead_letter_json(const Rejection& rejection) {
     append_member(out, "path", fault.path);
   }
   if (!fault.keyword.empty()) append_member(out, "keyword", fault.keyword);
+  if (!rejection.row.empty()) {
+    append_place_members(out, record);
+    out.append(R"(,"row":)").append(rejection.row);
+    if (!record.file.empty()) append_file(out, record);
+    return out.append(not_replayable).append("}");
+  }
   append_record_members(out, record);
   if (!record.file.empty()) {
-    out += ',';
-    append_member(out, "file", record.file);
-    out += "\"line\":";
-    json::append_integer(out, record.line);
+    append_file(out, record);
     if (record.form != nullptr) append_form(out, *record.form);
     // Either its bytes were too many to keep, or they are a broken line of a record file.
     if (!record.value || !record.is_row) out += not_replayable;
@@ -111,6 +121,7 @@ std::string dead_letter_json(const Rejection& rejection) {
 
 std::string describe_place(const Record& record) {
   if (!record.file.empty()) return fmt::format("{} line {}", printable(record.file), record.line);
+  if (record.offset == no_offset) return fmt::format("topic {} partition {}", record.topic, record.partition);
   return fmt::format("topic {} partition {} offset {}", record.topic, record.partition, record.offset);
 }
 
@@ -130,7 +141,7 @@ void DeadLetterWriter::fill_record(const Rejection& rejection, std::string_view 
                                    Arena& arena) const {
   const Record& record = rejection.record;
   const TopicRules& rules = destination_.wiring.rules;
-  if (form_ == Form::json) {
+  if (form_ == Form::json || !rejection.row.empty()) {
     // Under the record's own key, compaction would drop all but the last of its letters.
     letter.key = rules.needs_key ? place_as_key(record, arena) : record.key;
     letter.value = json;
@@ -141,7 +152,7 @@ void DeadLetterWriter::fill_record(const Rejection& rejection, std::string_view 
   letter.key = rules.needs_key && !record.key ? place_as_key(record, arena) : record.key;
   letter.value = record.value;
   letter.headers = connect_headers(rejection, arena);
-  if (accepts_size(rules, letter)) return;
+  if (rejection.row.empty() && accepts_size(rules, letter)) return;
 
   letter.key = place_as_key(record, arena);
   letter.value = arena.copy(reference_json(rejection));

@@ -9,11 +9,16 @@
 
 namespace weir::runtime {
 
+/// The offset of what stands for a record where time, and no one record, has set a row off.
+inline constexpr std::int64_t no_offset = -1;
+
 /// A record that failed, and where.
 struct Rejection {
   const Record& record;
   const Fault& fault;
   std::string_view step;
+  /// A JSON object, if the record's bytes are gone and this row is all that is left of it.
+  std::string_view row;
 };
 
 /// The dead letter as JSON: the reason, then the record as a record file has it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -38,6 +39,7 @@ class GlobalTables {
 
   state::Storage& storage_;
   std::mutex feeding_;
+  std::atomic<unsigned> applied_ = 0;
   std::vector<std::unique_ptr<Copy>> copies_;
 };
 

@@ -12,23 +12,23 @@ namespace {
 
 class LiteralTask final : public Task {
  public:
-  LiteralTask(const plan::Plan& plan, const Topology& topology, TopicId input, const Wiring& wiring)
-      : outlet_{.plan = plan, .topology = topology, .wiring = wiring}, accounts_(outlet_, input) {
+  LiteralTask(const plan::Plan& plan, const Topology& topology, StepId step, const Wiring& wiring)
+      : outlet_{.plan = plan, .topology = topology, .wiring = wiring}, accounts_(outlet_) {
     for (const plan::Literals& literals : plan.literals) {
       const plan::Stream& stream = plan.streams[literals.stream];
       for (const plan::Literals::Tuple& tuple : literals.rows)
         rows_.push_back({.tuple = &tuple, .target = targets_.size()});
-      targets_.push_back({.checkpoint = accounts_.next_checkpoint(stream.dead_letters),
+      targets_.push_back({.checkpoint = accounts_.checkpoint(step++, stream.dead_letters),
                           .sink = make_topic_sink({.stream = literals.stream}, outlet_),
                           .key_count = stream.key.columns.size()});
     }
   }
 
-  bool process(const Record& record, Output& out) override {
+  bool process(TopicId /*input*/, const Record& record, Output& out) override {
     const Entry& entry = rows_.at(static_cast<std::size_t>(record.offset));
     const Target& target = targets_[entry.target];
     arena_.reset();
-    accounts_.begin_record(out);
+    accounts_.begin(out);
 
     Row row{.timestamp = record.timestamp, .origin = &record};
     expr::Frame frame{.arena = arena_};
@@ -46,9 +46,9 @@ class LiteralTask final : public Task {
     return !fault || fail(entry, record, *fault);
   }
 
-  bool reject(const Record& record, const Fault& fault, Output& out) override {
+  bool reject(TopicId /*input*/, const Record& record, const Fault& fault, Output& out) override {
     const Entry& entry = rows_.at(static_cast<std::size_t>(record.offset));
-    accounts_.begin_record(out);
+    accounts_.begin(out);
     accounts_.count(accounts_.counts(targets_[entry.target].checkpoint.step).in);
     return fail(entry, record, fault);
   }
@@ -79,9 +79,9 @@ class LiteralTask final : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> make_literal_task(const plan::Plan& plan, const Topology& topology, TopicId input,
+std::unique_ptr<Task> make_literal_task(const plan::Plan& plan, const Topology& topology, StepId first_step,
                                         const Wiring& wiring) {
-  return std::make_unique<LiteralTask>(plan, topology, input, wiring);
+  return std::make_unique<LiteralTask>(plan, topology, first_step, wiring);
 }
 
 }  // namespace weir::runtime

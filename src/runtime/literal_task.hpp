@@ -9,7 +9,7 @@
 namespace weir::runtime {
 
 /// The task that writes the rows of INSERT ... VALUES: see Topic::literal_rows. All must outlive it.
-std::unique_ptr<Task> make_literal_task(const plan::Plan& plan, const Topology& topology, TopicId input,
+std::unique_ptr<Task> make_literal_task(const plan::Plan& plan, const Topology& topology, StepId first_step,
                                         const Wiring& wiring);
 
 }  // namespace weir::runtime

@@ -24,8 +24,7 @@ class LocalTasks {
 
   /// The references must outlive this. The storage holds the state, and this keeps it within its budget.
   /// It also feeds the wiring's global tables.
-  LocalTasks(const Pipeline& pipeline, const Wiring& wiring, state::Storage& storage, Flush flush)
-      : pipeline_(pipeline), wiring_(wiring), storage_(storage), flush_(std::move(flush)) {}
+  LocalTasks(const Pipeline& pipeline, const Wiring& wiring, state::Storage& storage, Flush flush);
 
   /// As Task::process and Task::reject, for a record of an external topic that is read. In a stage that keeps
   /// time, a partition beyond those of the placement counts as its remainder.
@@ -45,12 +44,13 @@ class LocalTasks {
   using Place = std::pair<StageId, std::int32_t>;
 
   Task& task_for(TopicId topic, std::int32_t partition);
-  Station& station(Place place);
-  [[nodiscard]] bool follow_up(TopicId topic, Task& task, std::size_t first, Output& out);
+  Station& open_station(Place place);
+  /// Takes what a call has added to `out`, from `first` on, and any more that the task has to give.
+  [[nodiscard]] bool follow_up(Task& task, std::size_t first, Output& out);
+  [[nodiscard]] bool after_record(TopicId topic, Task& task, std::size_t first, Output& out);
   /// Hands the records of `out` from `first` on to the tasks that read them.
   [[nodiscard]] bool feed_downstream(std::size_t first, Output& out);
-  [[nodiscard]] bool feed(std::size_t position, Output& out);
-  [[nodiscard]] bool drain(Task& task, Output& out);
+  [[nodiscard]] bool feed(const OutputRecord& written, Output& out);
   [[nodiscard]] bool tick(StageId stage, Task& task, Reading reading, Output& out);
   [[nodiscard]] bool tick_all(Reading reading, Output& out);
   void relieve();
@@ -59,12 +59,16 @@ class LocalTasks {
   const Wiring& wiring_;
   state::Storage& storage_;
   Flush flush_;
+  bool repartitions_;
   std::map<Place, Station> stations_;
   std::map<std::pair<TopicId, std::int32_t>, std::int64_t> next_offsets_;
   // Records come in runs from one partition.
   Place last_place_;
   Station* last_ = nullptr;
   std::uint64_t records_ = 0;
+  // The topics before this one have ended so.
+  TopicId first_unfinished_ = 0;
+  Ending ending_ = Ending::leave_open;
 };
 
 }  // namespace weir::runtime

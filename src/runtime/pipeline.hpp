@@ -21,11 +21,16 @@ struct Plan;
 namespace weir::state {
 class Shard;
 }
+namespace weir::state {
+class Shard;
+}
 namespace weir::formats::registry {
 class Registry;
 }
 
 namespace weir::runtime {
+
+struct Numbering;
 
 struct CompileOptions {
   /// Names the application, and so its default dead-letter topic.
@@ -67,8 +72,8 @@ class Pipeline {
   /// How the script runs on topics with these partitions. There is an entry for each topic, by TopicId,
   /// but only those of external topics that are read matter.
   [[nodiscard]] Placement place(std::span<const Partitioning> topics) const;
-  /// The task for one partition of a stage of the wiring's placement. `shards` are up to date, one for each of
-  /// the stage's changelogs. They, the pipeline and the wiring must outlive the task.
+  /// The task for one partition of a stage of the wiring's placement. `shards` are up to date, one for each
+  /// of the stage's changelogs. They, the pipeline and the wiring must outlive the task.
   [[nodiscard]] std::unique_ptr<Task> make_task(StageId stage, std::int32_t partition, const Wiring& wiring,
                                                 std::span<state::Shard* const> shards = {}) const;
   /// Null if no stream of the topic has a TIMESTAMP column. The pipeline must outlive it.
@@ -82,6 +87,7 @@ class Pipeline {
 
   std::shared_ptr<const plan::Plan> plan_;
   Topology topology_;
+  std::shared_ptr<const Numbering> numbering_;
 };
 
 }  // namespace weir::runtime

@@ -53,7 +53,8 @@ Fault failed_check(const plan::Stream& stream, const plan::Check& check, const e
 }  // namespace
 
 Verdict enforce_rules(const plan::Stream& stream, const Row& row, Arena& arena) {
-  if (row.null_value) return stream.not_null.empty() ? Verdict() : invalid("the value is null");
+  if (row.null_value)
+    return stream.not_null.empty() || stream.table ? Verdict() : invalid("the value is null");
   for (const std::size_t column : stream.not_null) {
     if (!row.columns[column].is_null()) continue;
     return invalid(fmt::format("required {} {} is missing or null (NOT NULL)",

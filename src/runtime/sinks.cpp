@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "base/topic_name.hpp"
 #include "runtime/destination.hpp"
+#include "runtime/row_layout.hpp"
 #include "runtime/row_writer.hpp"
 #include "runtime/rules.hpp"
 #include "runtime/sink_headers.hpp"
@@ -34,14 +35,9 @@ Bytes kept(const Bytes& bytes, const Record& origin, Arena& arena) {
   return arena.copy(*bytes);
 }
 
-/// A split can repeat a large column in every child.
 Verdict count_written(std::size_t bytes, Context& context) {
   ++context.counts().written;
-  context.counts().written_bytes += bytes;
-  if (context.counts().written_bytes <= limits::output_bytes_per_record) return std::nullopt;
-  return Fault{.stage = FaultStage::encode,
-               .message = fmt::format("the rows of this record take more than the limit of {}",
-                                      describe_bytes(limits::output_bytes_per_record))};
+  return count_bytes(bytes, context);
 }
 
 /// A topic that a sink writes to. Each has its own encoders, because a subject is named after it.
@@ -74,7 +70,8 @@ class TopicSink final : public operators::Operator {
         return Fault{.stage = fault->stage,
                      .message = fmt::format("in {}, {}", spell_name(stream_.name), fault->message)};
     }
-    if (!sink_.defines_it || !stream_.event_time) return write(row, context);
+    if (!sink_.defines_it || !stream_.event_time || (stream_.table && row.null_value))
+      return write(row, context);
     Row stamped = row;
     if (Verdict fault = stamp(*stream_.event_time, context.arena(), stamped)) return fault;
     return write(stamped, context);
@@ -203,32 +200,59 @@ class TopicSink final : public operators::Operator {
 
 class ConsoleSink final : public operators::Operator {
  public:
-  ConsoleSink(const formats::Layout& layout, StepId step, Outlet& outlet)
-      : encoder_(make_encoder(layout)), step_(step), outlet_(outlet) {}
+  ConsoleSink(const plan::ToConsole& console, StepId step, Outlet& outlet)
+      : console_(console), encoder_(make_encoder(console.layout)), step_(step), outlet_(outlet) {
+    if (!console.deletion_columns) return;
+    formats::Layout deletion;
+    for (const std::size_t column : *console.deletion_columns)
+      deletion.columns.push_back(console.layout.columns[column]);
+    deletion.columns.push_back(deleted_column());
+    deletion_encoder_ = make_encoder(deletion);
+  }
 
   Verdict push(const Row& row, Context& context) override {
     Output& out = *outlet_.output;
     Bytes json;
-    if (Verdict fault = encoder_->encode(row.columns, json)) return fault;
+    if (Verdict fault = row.null_value && deletion_encoder_ ? encode_deletion(row, json)
+                                                            : encoder_->encode(row.columns, json))
+      return fault;
     out.console.push_back({.step = step_, .json = out.arena.copy(*json)});
     return count_written(json->size(), context);
   }
 
  private:
+  Verdict encode_deletion(const Row& row, Bytes& json) {
+    deletion_.clear();
+    for (const std::size_t column : *console_.deletion_columns) deletion_.push_back(row.columns[column]);
+    deletion_.push_back(Value::of_boolean(true));
+    return deletion_encoder_->encode(deletion_, json);
+  }
+
+  const plan::ToConsole& console_;
   std::unique_ptr<Encoder> encoder_;
+  std::unique_ptr<Encoder> deletion_encoder_;
+  std::vector<Value> deletion_;
   StepId step_;
   Outlet& outlet_;
 };
 
 }  // namespace
 
+Verdict count_bytes(std::size_t bytes, Context& context) {
+  context.counts().written_bytes += bytes;
+  if (context.counts().written_bytes <= limits::output_bytes_per_record) return std::nullopt;
+  return Fault{.stage = FaultStage::encode,
+               .message = fmt::format("the rows of this record take more than the limit of {}",
+                                      describe_bytes(limits::output_bytes_per_record))};
+}
+
 std::unique_ptr<operators::Operator> make_topic_sink(const plan::ToStream& sink, Outlet& outlet) {
   return std::make_unique<TopicSink>(sink, outlet);
 }
 
-std::unique_ptr<operators::Operator> make_console_sink(const formats::Layout& layout, StepId step,
+std::unique_ptr<operators::Operator> make_console_sink(const plan::ToConsole& console, StepId step,
                                                        Outlet& outlet) {
-  return std::make_unique<ConsoleSink>(layout, step, outlet);
+  return std::make_unique<ConsoleSink>(console, step, outlet);
 }
 
 }  // namespace weir::runtime

@@ -18,11 +18,15 @@ struct Outlet {
   Output* output = nullptr;
 };
 
+/// Adds to what the record in hand has been made into, which has a limit: a split or a join can repeat a
+/// large column in every row.
+[[nodiscard]] Verdict count_bytes(std::size_t bytes, operators::Context& context);
+
 /// The last operator of a query: it encodes rows for the topic of a stream.
 std::unique_ptr<operators::Operator> make_topic_sink(const plan::ToStream& sink, Outlet& outlet);
 
 /// The last operator of a bare SELECT.
-std::unique_ptr<operators::Operator> make_console_sink(const formats::Layout& layout, StepId step,
+std::unique_ptr<operators::Operator> make_console_sink(const plan::ToConsole& console, StepId step,
                                                        Outlet& outlet);
 
 }  // namespace weir::runtime

@@ -17,6 +17,9 @@ using formats::Layout;
 
 Fault null_value_fault() { return {.stage = FaultStage::validate, .message = "the value is null"}; }
 
+/// It has no value for a schema to judge.
+bool is_deletion(const plan::Stream& stream, const Row& row) { return row.null_value && stream.table; }
+
 /// A stream's JSON Schema, if it has one.
 class Validation {
  public:
@@ -74,7 +77,7 @@ class WireDecoder final : public SourceDecoder {
   Verdict decode(const Record& record, Incoming& incoming, std::span<Value> columns, Row& row) override {
     const std::size_t key_count = stream_.key.columns.size();
     row.null_value = !record.value || (reads_json_null_ && is_json_null(incoming.value));
-    if (validation_) {
+    if (validation_ && !is_deletion(stream_, row)) {
       if (row.null_value) return null_value_fault();
       if (Verdict fault = validation_.check(incoming.value, {}, incoming.arena)) return fault;
     }
@@ -182,6 +185,13 @@ class RowDecoder : public SourceDecoder {
     return fault;
   }
 
+  /// A row has no timestamp but its column, so a table's deletion may bring that along with its key.
+  void read_time_of_deletion(Decoder* decoder, Incoming& incoming, std::span<Value> values) const {
+    const bool may_have_time = stream_.table && stream_.event_time && decoder != nullptr;
+    if (!may_have_time || decoder->decode(incoming.value, values, incoming.arena))
+      std::ranges::fill(values, Value());
+  }
+
   /// A column of that name is the data's own, as Debezium's is.
   [[nodiscard]] bool may_delete() const { return may_delete_; }
   [[nodiscard]] const plan::Stream& stream() const { return stream_; }
@@ -213,15 +223,15 @@ class LineDecoder final : public RowDecoder {
   }
 
   Verdict decode(const Record& record, Incoming& incoming, std::span<Value> columns, Row& row) override {
-    row.null_value = !record.value || (is_json_ && is_deletion(incoming.value));
-    if (validation_) {
+    row.null_value = !record.value || (is_json_ && stands_for_null(incoming.value));
+    if (validation_ && !is_deletion(stream(), row)) {
       if (row.null_value) return null_value_fault();
       if (Verdict fault = validation_.check(incoming.value, stream().keys_outside_schema, incoming.arena))
         return fault;
     }
     const std::span<Value> values = columns.subspan(stream().key.columns.size());
     if (row.null_value) {
-      std::ranges::fill(values, Value());
+      read_time_of_deletion(value_decoder_.get(), incoming, values);
     } else if (value_decoder_) {
       if (Verdict fault = value_decoder_->decode(incoming.value, values, incoming.arena)) return fault;
       if (Verdict fault = check_values(values)) return fault;
@@ -230,7 +240,7 @@ class LineDecoder final : public RowDecoder {
   }
 
  private:
-  [[nodiscard]] bool is_deletion(formats::Payload& payload) const {
+  [[nodiscard]] bool stands_for_null(formats::Payload& payload) const {
     const std::optional<json::Value>& json = payload.json();
     if (!json || !may_delete() || !json->is(json::Kind::object)) return !validation_ && is_json_null(payload);
     const std::optional<json::Value> deleted = json->find(deleted_field);
@@ -270,12 +280,12 @@ class FormDecoder final : public RowDecoder {
     row.null_value = !deleted.is_null() && deleted.as_boolean();
     const std::span<Value> values = columns.subspan(stream().key.columns.size());
     if (row.null_value) {
-      std::ranges::fill(values, Value());
+      read_time_of_deletion(value_decoder_.get(), incoming, values);
     } else if (value_decoder_) {
       if (Verdict fault = value_decoder_->decode(incoming.value, values, incoming.arena)) return fault;
       if (Verdict fault = check_values(values)) return fault;
     }
-    if (validation_) {
+    if (validation_ && !is_deletion(stream(), row)) {
       if (Verdict fault = row.null_value ? null_value_fault() : validate(values, incoming.arena))
         return fault;
     }

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
-#include "plan/plan.hpp"
+#include "runtime/blueprint.hpp"
 #include "runtime/task.hpp"
 #include "runtime/wiring.hpp"
+#include "state/shard.hpp"
 
 namespace weir::runtime {
 
-/// The task for one partition of `input`. The plan and the topology must outlive it.
-std::unique_ptr<Task> make_stage_task(const plan::Plan& plan, const Topology& topology, TopicId input,
-                                      const Wiring& wiring);
+/// See Pipeline::make_task().
+std::unique_ptr<Task> make_stage_task(const Blueprint& blueprint, StageId stage, std::int32_t partition,
+                                      const Wiring& wiring, std::span<state::Shard* const> shards);
 
 }  // namespace weir::runtime

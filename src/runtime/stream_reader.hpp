@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/clock.hpp"
 #include "runtime/source_decoder.hpp"
 
 namespace weir::runtime {
@@ -10,8 +11,9 @@ namespace weir::runtime {
 class StreamReader {
  public:
   /// Both must outlive the reader.
-  StreamReader(const plan::Stream& stream, formats::SchemaStore* schemas)
-      : stream_(stream), schemas_(schemas), columns_(stream.column_count()) {}
+  StreamReader(const plan::Stream& stream, formats::SchemaStore* schemas,
+               std::int64_t (*wall_clock)() = wall_clock_millis)
+      : stream_(stream), schemas_(schemas), wall_clock_(wall_clock), columns_(stream.column_count()) {}
 
   /// `row` lasts until the next call, or until `incoming` is reset.
   [[nodiscard]] Verdict read(const Record& record, Incoming& incoming, Row& row);
@@ -22,12 +24,14 @@ class StreamReader {
   }
 
  private:
+  [[nodiscard]] Verdict find_time(Row& row, Arena& arena) const;
   SourceDecoder& decoder_for(const Record& record) {
     return decoders_.get(record, [&] { return make_source_decoder(stream_, record, schemas_); });
   }
 
   const plan::Stream& stream_;
   formats::SchemaStore* schemas_;
+  std::int64_t (*wall_clock_)();
   ByRecordKind<SourceDecoder> decoders_;
   std::vector<Value> columns_;
 };

@@ -20,9 +20,9 @@ struct Incidents {
 /// What became of the records that reached one step. `in` is `out` plus `filtered` plus dead letters.
 struct StepCounts {
   std::uint64_t in = 0;
-  std::uint64_t out = 0;
+  std::uint64_t out = 0;  ///< Those that were written, or entered state.
   std::uint64_t filtered = 0;
-  std::uint64_t written = 0;  ///< The rows that a query made of its `out`. More, if it splits records.
+  std::uint64_t written = 0;  ///< The rows that a query made of its `out`. More, if it splits or joins them.
   std::array<Incidents, fault_stage_names.size()> dead_letters;  ///< By FaultStage.
   Incidents failed_expressions;                                  ///< Those that gave NULL instead.
 

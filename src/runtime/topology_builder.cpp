@@ -7,20 +7,22 @@
 #include <set>
 #include <utility>
 
+#include "plan/layout.hpp"
+#include "runtime/internal_topics.hpp"
 #include "runtime/row_layout.hpp"
 
 namespace weir::runtime {
 namespace {
 
 /// Any of the streams may be what a file was made for.
-Topic::Rows rows_read_by(const plan::Plan& plan, const plan::Stage& stage) {
+Topic::Rows rows_read_by(const plan::Plan& plan, const plan::Intake& intake) {
   Topic::Rows rows;
   std::set<std::string> named;
-  for (const plan::Stage::Reader& reader : stage.readers) {
+  for (const plan::Intake::Reader& reader : intake.readers) {
     const plan::Stream& stream = plan.streams[reader.stream];
     const RowSyntax syntax = natural_syntax(stream);
     // Lines of text suit a raw stream, but JSON may span lines.
-    if (&reader == &stage.readers.front() || rows.syntax == RowSyntax::text) rows.syntax = syntax;
+    if (&reader == &intake.readers.front() || rows.syntax == RowSyntax::text) rows.syntax = syntax;
     if (syntax == RowSyntax::csv) rows.delimiter = stream.value.delimiter;
     for (const std::vector<Field>& part :
          {with_window_bounds(stream.key.columns, stream), stream.value.columns}) {
@@ -50,14 +52,26 @@ Topic::Rows rows_written_to(const plan::Stream& stream) {
 
 class TopologyBuilder {
  public:
-  explicit TopologyBuilder(const plan::Plan& plan) : plan_(plan) {
+  TopologyBuilder(const plan::Plan& plan, Numbering& numbering) : plan_(plan), numbering_(numbering) {
     topology_.offset_reset = plan.offset_reset;
-    for (const plan::Stage& stage : plan.stages) {
-      Topic& topic = topology_.topics[id_of(stage.topic)];
-      topic.is_read = true;
-      topic.rows = rows_read_by(plan, stage);
+    numbering.queries.resize(plan.queries.size());
+    InternalTopics internal(plan, topology_, numbering);
+    for (std::size_t position = 0; position < plan.intakes.size(); ++position) {
+      const plan::Intake& intake = plan.intakes[position];
+      const TopicId id = id_of(intake.topic);
+      numbering.intakes[id].position = position;
+      describe_input(intake, topology_.topics[id]);
+      internal.note_input(intake, id);
     }
-    for (TopicId input = 0; input < plan.stages.size(); ++input) add_steps(plan.stages[input], input);
+    for (auto& [input, intake] : numbering.intakes) {
+      intake.first_step = static_cast<StepId>(topology_.steps.size());
+      add_steps(plan.intakes[intake.position], input);
+    }
+    for (std::size_t query = 0; query < plan.queries.size(); ++query) add_later_steps(query);
+    internal.require_own_names();
+    for (const plan::Query& query : plan.queries) {
+      if (plan::is_timed(query)) note_need_of_time(query, query.name);
+    }
     for (const plan::Stream& stream : plan.streams) {
       for (const plan::TopicSettings& settings : stream.topics) add_settings(settings);
     }
@@ -69,6 +83,43 @@ class TopologyBuilder {
   [[nodiscard]] Topology take() && { return std::move(topology_); }
 
  private:
+  void describe_input(const plan::Intake& intake, Topic& topic) const {
+    topic.is_read = true;
+    topic.rows = rows_read_by(plan_, intake);
+    for (const plan::Intake::Reader& reader : intake.readers) {
+      const plan::Stream& stream = plan_.streams[reader.stream];
+      if (!stream.table) continue;
+      topic.is_table = true;
+      topic.is_windowed = topic.is_windowed || stream.window.has_value();
+      topic.loads_first = topic.loads_first || stream.table->loads_first;
+      topic.is_global = topic.is_global ||
+                        std::ranges::contains(plan_.global_copies, reader.stream, &plan::GlobalCopy::stream);
+    }
+  }
+
+  /// A sink's records have the times of its query's sources, so the need goes upstream.
+  void note_need_of_time(const plan::Query& query, const std::string& timed) {
+    for (const plan::Query::Read& read : query.reads) {
+      const plan::Stream& stream = plan_.streams[read.stream];
+      if (stream.event_time || !plan::moves_time(read, query, plan_)) continue;
+      for (const plan::TopicSettings& settings : stream.topics) {
+        std::optional<std::string>& timed_by = topology_.topics[ids_.at(settings.name)].timed_by;
+        if (timed_by) continue;
+        timed_by = timed;
+        for (const plan::Query& writer : plan_.queries) {
+          if (passes_time_to(writer, settings.name)) note_need_of_time(writer, timed);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] bool passes_time_to(const plan::Query& query, const std::string& topic) const {
+    const auto* sink = std::get_if<plan::ToStream>(&query.target);
+    if (sink == nullptr) return false;
+    const plan::Stream& stream = plan_.streams[sink->stream];
+    return stream.topics.front().name == topic && !(sink->defines_it && stream.event_time);
+  }
+
   static void keep_to_json(Topic& topic, const std::string& why) {
     if (topic.rows.syntax != RowSyntax::text) topic.rows.syntax = RowSyntax::json;
     topic.rows.as_csv = std::unexpected(why);
@@ -105,6 +156,8 @@ class TopologyBuilder {
     Topic& topic = written_by(input, stream.topics.front().name);
     topic.is_router = topic.is_router || stream.writing.topic_column.has_value();
     if (!sinks_.insert(position).second) return topic;
+    topic.is_table = topic.is_table || stream.table.has_value();
+    topic.is_windowed = topic.is_windowed || stream.window.has_value();
 
     Topic::Rows rows = rows_written_to(stream);
     if (!std::exchange(topic.is_sink, true)) {
@@ -127,18 +180,40 @@ class TopologyBuilder {
                                .first_of_statement = first->second});
   }
 
-  void add_query(const plan::Query& query, TopicId input) {
+  void add_query(plan::Intake::Use use, TopicId input) {
+    const plan::Query& query = plan_.queries[use.query];
+    const plan::Query::Read& read = query.reads[use.read];
+    numbering_.queries[use.query].steps[{use.read, input}] = static_cast<StepId>(topology_.steps.size());
     if (const auto* sink = std::get_if<plan::ToStream>(&query.target)) {
       Topic& topic = add_sink(input, sink->stream);
       const bool copies_json =
-          sink->keeps_key_bytes && plan_.streams[query.source].value.format == formats::Format::json;
+          sink->keeps_key_bytes && plan_.streams[read.stream].value.format == formats::Format::json;
       if (copies_json && topic.rows.syntax == RowSyntax::text) topic.rows.syntax = RowSyntax::json;
       topology_.steps.push_back({.kind = Step::Kind::query, .name = query.name, .input = input});
     } else {
       const auto& console = std::get<plan::ToConsole>(query.target);
       add_console_step(query.name, input, console.sampling, console.statement);
     }
-    add_dead_letters(input, query.dead_letters);
+    add_dead_letters(input, read.dead_letters);
+    if (!query.nodes.empty()) add_dead_letters(input, query.dead_letters);
+  }
+
+  void add_later_steps(std::size_t position) {
+    const plan::Query& query = plan_.queries[position];
+    if (query.nodes.empty()) return;
+    Numbering::OfQuery& numbers = numbering_.queries[position];
+    const TopicId input = numbers.steps.begin()->first.topic;
+    numbers.repartitioned_step = static_cast<StepId>(topology_.steps.size());
+    topology_.steps.push_back({.kind = Step::Kind::repartitioned, .name = query.name, .input = input});
+    numbers.timed_step = static_cast<StepId>(topology_.steps.size());
+    topology_.steps.push_back({.kind = Step::Kind::timed, .name = query.name, .input = input});
+    topology_.follows_wall_clock = topology_.follows_wall_clock || query.time.idle_timeout.has_value();
+
+    const auto* sink = std::get_if<plan::ToStream>(&query.target);
+    for (const auto& [port, topic] : numbers.repartitions) {
+      if (sink != nullptr) add_sink(topic, sink->stream);
+      add_dead_letters(topic, query.dead_letters);
+    }
   }
 
   void add_literals(TopicId input) {
@@ -156,22 +231,23 @@ class TopologyBuilder {
     }
   }
 
-  void add_steps(const plan::Stage& stage, TopicId input) {
-    if (stage.is_literal()) add_literals(input);
-    for (const std::size_t print : stage.prints)
-      add_console_step("PRINT " + stage.topic, input, plan_.prints[print].sampling,
+  void add_steps(const plan::Intake& intake, TopicId input) {
+    if (intake.is_literal()) add_literals(input);
+    for (const std::size_t print : intake.prints)
+      add_console_step("PRINT " + intake.topic, input, plan_.prints[print].sampling,
                        plan_.prints[print].topic.span);
-    if (plan_.first_typed_stream(stage) != nullptr)
-      topology_.steps.push_back({.kind = Step::Kind::dispatch, .name = stage.topic, .input = input});
-    for (const plan::Stage::Reader& reader : stage.readers) {
+    if (plan_.first_typed_stream(intake) != nullptr)
+      topology_.steps.push_back({.kind = Step::Kind::dispatch, .name = intake.topic, .input = input});
+    for (const plan::Intake::Reader& reader : intake.readers) {
       const plan::Stream& stream = plan_.streams[reader.stream];
       topology_.steps.push_back({.kind = Step::Kind::source, .name = stream.name, .input = input});
-      for (const std::size_t query : reader.queries) add_query(plan_.queries[query], input);
+      for (const plan::Intake::Use& use : reader.uses) add_query(use, input);
       add_dead_letters(input, stream.dead_letters);
     }
   }
 
   const plan::Plan& plan_;
+  Numbering& numbering_;
   Topology topology_;
   std::map<std::string, TopicId> ids_;
   std::set<std::size_t> sinks_;
@@ -180,6 +256,8 @@ class TopologyBuilder {
 
 }  // namespace
 
-Topology topology_of(const plan::Plan& plan) { return TopologyBuilder(plan).take(); }
+Topology topology_of(const plan::Plan& plan, Numbering& numbering) {
+  return TopologyBuilder(plan, numbering).take();
+}
 
 }  // namespace weir::runtime

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "plan/plan.hpp"
-#include "runtime/topology.hpp"
+#include "runtime/blueprint.hpp"
 
 namespace weir::runtime {
 
-/// Numbers a plan's topics and steps. A stage's topic gets the stage's own position.
-Topology topology_of(const plan::Plan& plan);
+/// Numbers a plan's topics and steps. Throws UsageError if the script uses the name of an internal topic.
+Topology topology_of(const plan::Plan& plan, Numbering& numbering);
 
 }  // namespace weir::runtime

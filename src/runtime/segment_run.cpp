@@ -1,0 +1,155 @@
+#include "runtime/segment_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "runtime/row_json.hpp"
+
+namespace weir::runtime {
+namespace {
+
+/// What falls due is handled in steps of this many, so that the output of a step stays small.
+constexpr std::size_t firings_per_step = 1024;
+constexpr std::size_t bytes_per_step = std::size_t{8} << 20U;
+
+Fault foreign_record() { return {.message = "weir did not write this record of its repartition topic"}; }
+
+}  // namespace
+
+bool SegmentRun::see(std::int64_t timestamp) {
+  had_rows_ = true;
+  if (!is_usable(timestamp) ||
+      !watermark_.see(operators::earlier_by(timestamp, query_.time.allowed_lateness)))
+    return true;
+  return work();
+}
+
+Verdict SegmentRun::refuse_time(const Door& door, std::int64_t time) {
+  task_.accounts.count(task_.accounts.counts(door.checkpoint.step).in);
+  return Fault{.stage = FaultStage::time,
+               .message = time < 0 ? "the record has no timestamp, or one before 1970"
+                                   : fmt::format("the event time {} is beyond any date", time)};
+}
+
+bool SegmentRun::receive(std::size_t feed, const Record& record) {
+  Feed& from = feeds_[feed];
+  const std::optional<Envelope> envelope = open_envelope(record, from.senders);
+  if (!envelope) return reject(record, foreign_record());
+  if (watermark_.hear(feed, envelope->sender, envelope->watermark, envelope->standing) && !work())
+    return false;
+  if (!envelope->row) return true;
+
+  had_rows_ = had_rows_ || from.moves_time;
+  may_have_due_ = true;
+  context_.begin_record();
+  Record origin;
+  Row row;
+  if (!read_row(record, *envelope, *from.shape, from.columns, context_.arena(), origin, row))
+    return reject(record, foreign_record());
+  const Verdict fault = task_.accounts.run(repartitioned_->step, std::array{from.port}, row, context_);
+  return !fault || task_.accounts.fail(*repartitioned_, origin, *fault, row_json(row, *from.shape));
+}
+
+bool SegmentRun::reject(const Record& record, const Fault& fault) {
+  task_.accounts.count(task_.accounts.counts(repartitioned_->step).in);
+  return task_.accounts.fail(*repartitioned_, record, fault);
+}
+
+std::int64_t SegmentRun::time_of(std::size_t feed, const Record& record) const {
+  const std::optional<Envelope> envelope = open_envelope(record, feeds_[feed].senders);
+  if (!envelope || !envelope->row) return operators::start_of_time;
+  return feeds_[feed].shape->is_table ? std::min(envelope->timestamp, frontier(feed)) : envelope->timestamp;
+}
+
+std::int64_t SegmentRun::watermark_for(const NodeRun& node) const {
+  if (watermark_.is_closed() && node.code->closes()) return operators::end_of_time;
+  return operators::earlier_by(watermark_.value(), node.hold);
+}
+
+bool SegmentRun::is_busy() {
+  if (!is_behind_ && std::exchange(may_have_due_, false))
+    is_behind_ = std::ranges::any_of(nodes_, [](const auto& node) { return node.second.code->has_due(); });
+  return is_behind_;
+}
+
+bool SegmentRun::work() {
+  is_behind_ = true;
+  std::size_t firings = 0;
+  std::size_t bytes = 0;
+  // A node's time moves only once those before it have given all that is due.
+  for (const auto& [position, node] : nodes_) {
+    node.code->set_watermark(watermark_for(node));
+    while (node.code->has_due()) {
+      if (++firings > firings_per_step || bytes > bytes_per_step) return true;
+      if (!fire(node)) return false;
+      bytes += context_.counts().written_bytes;
+    }
+  }
+  for (const auto& [way, sending] : senders_)
+    sending.sender->set_watermark(operators::earlier_by(watermark_.value(), sending.hold));
+  is_behind_ = false;
+  return true;
+}
+
+bool SegmentRun::fire(const NodeRun& node) {
+  context_.begin_record();
+  std::optional<Row> row = node.code->fire(context_);
+  if (!row) return true;
+  const plan::Stream& source = task_.blueprint.plan.streams[query_.reads.front().stream];
+  const Record origin{.topic = source.topics.front().name,
+                      .partition = task_.partition,
+                      .offset = no_offset,
+                      .timestamp = row->timestamp};
+  row->origin = &origin;
+  const std::array next{node.next};
+  const Verdict fault =
+      task_.accounts.run(timed_->step, std::span(next).first(context_.reported() ? 0 : 1), *row, context_);
+  return !fault || task_.accounts.fail(*timed_, origin, *fault, row_json(*row, node.planned->node->output));
+}
+
+void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
+  if (std::exchange(had_rows_, false) || now < quiet_since_) quiet_since_ = now;
+  Standing standing;
+  if (reading == Reading::caught_up) {
+    const std::int64_t quiet = now - quiet_since_;
+    standing = watermark_.with_upstream(
+        {.status = quiet < Standing::idle_millis ? Standing::Status::caught_up : Standing::Status::idle,
+         .quiet_millis = quiet});
+  } else if (reading == Reading::ended) {
+    standing.status = Standing::Status::idle;
+  }
+
+  // A segment without state would forget its time, so the one downstream moves it from what this one reports.
+  const bool is_quiet = standing.status != Standing::Status::busy || quiet_since_ == now;
+  if (query_.time.idle_timeout && !nodes_.empty() && is_quiet &&
+      watermark_.pass_quiet_time(standing.quiet_millis, *query_.time.idle_timeout)) {
+    is_behind_ = true;
+  } else if (is_busy()) {
+    standing = {};
+  }
+  for (const auto& [way, sending] : senders_) sending.sender->announce(standing, now, out);
+}
+
+void SegmentRun::finish(TopicId input, Ending ending) {
+  if (!std::ranges::contains(inputs_, input)) return;
+  finished_.insert(input);
+  if (!std::ranges::all_of(inputs_, [&](TopicId any) { return finished_.contains(any); })) return;
+  watermark_.release();
+  if (ending == Ending::close) watermark_.close();
+  is_behind_ = true;
+}
+
+void SegmentRun::write_down() {
+  if (nodes_.empty()) return;
+  for (const auto& [position, node] : nodes_) node.code->write_down();
+  Buffer bytes;
+  watermark_.write(bytes);
+  if (bytes.view() == written_watermark_) return;
+  written_watermark_ = bytes.view();
+  home_of_watermark().put(operators::watermark_key, bytes.view(), state::never);
+}
+
+}  // namespace weir::runtime

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "operators/stateful.hpp"
+#include "runtime/accounts.hpp"
+#include "runtime/chains.hpp"
+#include "runtime/repartition.hpp"
+#include "runtime/segment.hpp"
+#include "runtime/task.hpp"
+
+namespace weir::runtime {
+
+/// What the parts of one task share. It must outlive them.
+struct TaskParts {
+  TaskParts(const Blueprint& of, std::int32_t number, const Wiring& wiring)
+      : blueprint(of),
+        partition(number),
+        outlet{.plan = of.plan, .topology = of.topology, .wiring = wiring},
+        accounts(outlet) {}
+
+  Blueprint blueprint;
+  std::int32_t partition;
+  Outlet outlet;
+  Accounts accounts;
+  Arena scratch;  ///< Of the query that is running.
+  std::map<TopicId, state::Shard*> shards;
+};
+
+/// One partition of a segment: its operators, and the time that acts on them.
+/// Calls that return bool say whether the run may go on, and follow Accounts::begin().
+class SegmentRun {
+ public:
+  /// Where the rows of one entry come in.
+  struct Door {
+    Checkpoint checkpoint;
+    std::vector<operators::Operator*> chains;
+    bool moves_time = false;
+  };
+
+  SegmentRun(TaskParts& task, const Segment& segment);
+  SegmentRun(const SegmentRun&) = delete;
+  SegmentRun& operator=(const SegmentRun&) = delete;
+  SegmentRun(SegmentRun&&) = delete;
+  SegmentRun& operator=(SegmentRun&&) = delete;
+  ~SegmentRun() = default;
+
+  [[nodiscard]] bool keeps_time() const { return !query_.nodes.empty(); }
+  [[nodiscard]] const Door& door(Entry entry) const { return doors_.at(entry); }
+
+  /// Lets time move on to a source's row, before it is pushed.
+  [[nodiscard]] bool see(std::int64_t timestamp);
+  /// Takes a source's row through the query.
+  [[nodiscard]] Verdict push(const Door& door, const Row& row) {
+    if (is_timed_ && door.moves_time && !is_usable(row.timestamp)) [[unlikely]]
+      return refuse_time(door, row.timestamp);
+    context_.begin_record();
+    Verdict fault = task_.accounts.run(door.checkpoint.step, door.chains, row, context_);
+    may_have_due_ = true;
+    return fault;
+  }
+
+  // For the records of a repartition topic. `feed` is its port's position in the segment.
+  [[nodiscard]] bool receive(std::size_t feed, const Record& record);
+  [[nodiscard]] bool reject(const Record& record, const Fault& fault);
+  [[nodiscard]] std::int64_t time_of(std::size_t feed, const Record& record) const;
+  [[nodiscard]] std::int64_t frontier(std::size_t feed) const { return watermark_.frontier(feed); }
+
+  // As a Task's. `reading` is the least among inputs().
+  [[nodiscard]] const std::vector<TopicId>& inputs() const { return inputs_; }
+  [[nodiscard]] bool is_busy();
+  [[nodiscard]] bool work();
+  void tick(Reading reading, std::int64_t now, Output& out);
+  void finish(TopicId input, Ending ending);
+  void write_down();
+
+ private:
+  struct NodeRun {
+    const plan::Query::PlacedNode* planned = nullptr;
+    operators::Stateful* code = nullptr;
+    operators::Operator* next = nullptr;
+    operators::Operator* right = nullptr;
+    /// Of the nodes before it in the segment, in all.
+    std::int64_t hold = 0;
+  };
+  struct Feed {
+    const operators::Shape* shape = nullptr;
+    operators::Operator* port = nullptr;
+    std::size_t senders = 0;
+    bool moves_time = false;
+    std::vector<Value> columns;
+  };
+  struct Sending {
+    RepartitionSender* sender = nullptr;
+    std::int64_t hold = 0;
+  };
+
+  /// Windows add lengths to times, and must not overflow.
+  static bool is_usable(std::int64_t time) { return time >= 0 && time < std::int64_t{1} << 62; }
+  [[nodiscard]] Verdict refuse_time(const Door& door, std::int64_t time);
+
+  void add_nodes(const Segment& segment);
+  void add_inputs(const Segment& segment);
+  operators::Operator& make_path(const plan::Path& path, const Way& way);
+  operators::Operator& make_end(const plan::Path& path, const Way& way);
+  operators::Operator& make_sender(Port port, const Way& way);
+  operators::Operator& entrance(Port port);
+
+  [[nodiscard]] bool fire(const NodeRun& node);
+  [[nodiscard]] std::int64_t watermark_for(const NodeRun& node) const;
+  [[nodiscard]] state::Shard& home_of_watermark() const;
+
+  TaskParts& task_;
+  std::size_t position_;
+  const plan::Query& query_;
+  const Numbering::OfQuery& numbers_;
+  bool is_timed_;
+  operators::Context context_;
+  Chains chains_;
+  std::vector<TopicId> inputs_;
+
+  std::map<Entry, Door> doors_;
+  std::map<std::size_t, NodeRun> nodes_;
+  std::vector<Feed> feeds_;
+  std::map<std::pair<Port, Way>, Sending> senders_;
+  operators::Operator* sink_ = nullptr;
+  std::optional<Checkpoint> repartitioned_;
+  std::optional<Checkpoint> timed_;
+
+  Watermark watermark_;
+  std::string written_watermark_;
+  /// The nodes and senders have yet to catch up with the watermark.
+  bool is_behind_ = false;
+  /// A row may have been stored that is due at once.
+  bool may_have_due_ = false;
+  bool had_rows_ = true;
+  std::int64_t quiet_since_ = 0;
+  std::set<TopicId> finished_;
+};
+
+}  // namespace weir::runtime
