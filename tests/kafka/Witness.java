@@ -53,6 +53,8 @@ public class Witness {
     return switch (request.get("do").asText()) {
       case "create" -> create(name, request.get("partitions").asInt(), request.get("config"));
       case "delete" -> admin.deleteTopics(List.of(name)).all().get();
+      case "grow" -> admin.createPartitions(Map.of(name, NewPartitions.increaseTo(request.get("partitions").asInt()))).all().get();
+      case "delete_group" -> admin.deleteConsumerGroups(List.of(name)).all().get();
       case "topics" -> admin.listTopics().names().get();
       case "config" -> config(name);
       case "configure" -> configure(name, request.get("key").asText(), request.get("value").asText());

@@ -112,8 +112,8 @@ class App:
             "event",
         ]
 
-    def use_script(self, sql: str) -> None:
-        script = self.folder / "script.sql"
+    def use_script(self, sql: str, name: str = "script.sql") -> None:
+        script = self.folder / name
         script.write_text(sql)
         self._command = ["run", script]
 
@@ -122,7 +122,15 @@ class App:
         self.kafka.create(self.input, partitions, config)
 
     def start(self, *flags: str | Path, stdin: int = subprocess.DEVNULL) -> Process:
-        command = [self._weir, *self._command, "--brokers", self.brokers, "--group", self.group, *flags]
+        return self._launch(*self._command, flags=flags, stdin=stdin)
+
+    def reset(self, *flags: str | Path, status: int = 0) -> Process:
+        return self._launch("reset", flags=flags).wait(status)
+
+    def _launch(
+        self, *words: str | Path, flags: tuple[str | Path, ...], stdin: int = subprocess.DEVNULL
+    ) -> Process:
+        command = [self._weir, *words, "--brokers", self.brokers, "--group", self.group, *flags]
         self.processes.append(
             Process(command, self.folder / f"weir-{len(self.processes)}.log", self.environment, stdin)
         )

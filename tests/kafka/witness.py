@@ -87,6 +87,13 @@ class Witness:
         self._ask("delete", topic)
         wait_until(lambda: topic not in self.topics(), f"{topic} is gone")
 
+    def grow(self, topic: str, partitions: int) -> None:
+        self._ask("grow", topic, partitions=partitions)
+        wait_until(lambda: len(self.ends(topic)) == partitions, f"{topic} has grown")
+
+    def delete_group(self, group: str) -> None:
+        self._ask("delete_group", group)
+
     def topics(self) -> set[str]:
         return set(self._ask("topics"))
 

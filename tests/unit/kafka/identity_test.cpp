@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <vector>
 
 #include "base/error.hpp"
 #include "kafka/scratch.hpp"
@@ -44,6 +45,27 @@ TEST(Identity, AGivenNameNeedsNoFolder) {
     options.instance_id = bad;
     EXPECT_THROW(Identity{options}, UsageError) << bad;
   }
+}
+
+TEST(Identity, AGivenFolderHoldsTheStateOfOneProcessAtATime) {
+  const Scratch scratch;
+  const Options options{.group = "g", .state_dir = scratch.path()};
+  const auto free_stores = [&] {
+    std::vector<std::filesystem::path> stores;
+    visit_free_stores(options, [&](const std::filesystem::path& store) { stores.push_back(store); });
+    return stores;
+  };
+  const std::filesystem::path store = scratch.path() / "state" / "g";
+  {
+    const Identity first(options, /*has_state=*/true);
+    EXPECT_EQ(first.store(), store);
+    std::filesystem::create_directories(store);
+    EXPECT_THROW(Identity(options, /*has_state=*/true), RunError);
+    EXPECT_EQ(Identity(options).store(), std::nullopt);
+    EXPECT_TRUE(free_stores().empty());
+  }
+  EXPECT_EQ(free_stores(), std::vector{store});
+  EXPECT_EQ(Identity(options, /*has_state=*/true).store(), store);
 }
 
 TEST(Identity, AGroupNamesOneFolder) {

@@ -86,6 +86,24 @@ TEST(Settings, ProducerFitsItsTopics) {
   EXPECT_GT(find_number(producer, "queue.buffering.max.kbytes"), 8'000'000 / 1024);
 }
 
+TEST(Settings, QueuesShrinkWithTheMemoryBudgetUnlessTheUserSizesThem) {
+  const auto sized = [](std::size_t mebibytes, std::vector<std::string> settings = {}) {
+    return Settings({.brokers = "b:1", .group = "g", .settings = std::move(settings)}, mebibytes << 20U);
+  };
+  for (const char* key : {"queued.max.messages.kbytes", "queued.min.messages", "fetch.max.bytes"}) {
+    EXPECT_LT(find_number(sized(256).for_consumer("m"), key),
+              find_number(sized(4096).for_consumer("m"), key));
+    EXPECT_EQ(sized(256).for_reader().at(key), sized(256).for_consumer("m").at(key));
+  }
+  for (const char* key : {"queue.buffering.max.kbytes", "queue.buffering.max.messages"}) {
+    EXPECT_LT(find_number(sized(256).for_producer("m", usual), key),
+              find_number(with({}).for_producer("m", usual), key));
+  }
+  // librdkafka refuses a fetch that is smaller than its message.max.bytes.
+  EXPECT_GE(find_number(sized(1).for_consumer("m"), "fetch.max.bytes"), 1'000'000);
+  EXPECT_EQ(sized(16, {"queued.min.messages=77777"}).for_consumer("m").at("queued.min.messages"), "77777");
+}
+
 TEST(Settings, OnlyExactlyOnceIsTransactional) {
   EXPECT_EQ(with({}).for_producer("m-0", usual).at("transactional.id"), "g-m-0");
   const Properties producer = with({}, Guarantee::at_least_once).for_producer("m-0", usual);

@@ -70,5 +70,27 @@ TEST(NewTopics, KeepRecordsAsLongAsUpstreamButNoShorterThanTheDefault) {
   EXPECT_EQ(inherited("60000"), std::nullopt);
 }
 
+TEST(NewTopics, TablesAreCompactedAndWindowsOfACompactedSourceDoNotExpire) {
+  EXPECT_EQ(required_policy({.is_sink = true}), std::nullopt);
+  EXPECT_EQ(required_policy({.is_sink = true, .is_table = true}), "compact");
+  const runtime::Topic windows{.is_sink = true, .is_table = true, .is_windowed = true};
+  EXPECT_EQ(required_policy(windows), "compact,delete");
+  const std::array upstream = {Properties{{"cleanup.policy", "compact"}, {"retention.ms", "604800000"}}};
+  EXPECT_EQ(config_for_new(windows, upstream).at("retention.ms"), "-1");
+}
+
+TEST(InternalTopics, TakeMoreThanTheirSourcesAndLoseNothing) {
+  using Role = runtime::Topic::Role;
+  const std::array upstream = {Properties{{"max.message.bytes", "80000000"}, {"retention.ms", "1000"}}};
+  const Properties config = config_for_new({.role = Role::repartition}, upstream);
+  EXPECT_GT(max_batch_bytes(config), 80'000'000U);
+  EXPECT_EQ(retention_of(config), std::nullopt);
+
+  EXPECT_TRUE(keeps_enough(Role::changelog, {{"cleanup.policy", "compact"}}));
+  EXPECT_FALSE(keeps_enough(Role::changelog, {{"cleanup.policy", "compact,delete"}}));
+  EXPECT_TRUE(keeps_enough(Role::repartition, {{"cleanup.policy", "delete"}}));
+  EXPECT_FALSE(keeps_enough(Role::repartition, {{"cleanup.policy", "compact,delete"}}));
+}
+
 }  // namespace
 }  // namespace weir::kafka
