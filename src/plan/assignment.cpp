@@ -25,6 +25,10 @@ std::optional<Type> common_type(const Type& a, const Type& b) {
   return a.is_numeric() && b.is_numeric() ? std::optional(expr::wider_number(a, b)) : std::nullopt;
 }
 
+bool has_null_type(const Type& type) {
+  return type.is(TypeKind::null) || std::ranges::any_of(type.fields(), has_null_type, &Field::type);
+}
+
 bool is_wider_decimal(const Type& wide, const Type& narrow) {
   return wide.is(TypeKind::decimal) && narrow.is(TypeKind::decimal) && wide.scale() >= narrow.scale() &&
          wide.precision() - wide.scale() >= narrow.precision() - narrow.scale();

@@ -11,6 +11,9 @@ namespace weir::plan {
 /// The type of a column of UNION ALL that has both. Empty if there is none.
 std::optional<Type> common_type(const Type& a, const Type& b);
 
+/// Whether it is the type of the literal NULL, or holds that at any depth.
+bool has_null_type(const Type& type);
+
 /// Whether every value of the one DECIMAL is a value of the other.
 bool is_wider_decimal(const Type& wide, const Type& narrow);
 

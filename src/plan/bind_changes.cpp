@@ -17,12 +17,17 @@ const ToStream* sink_into(const Query& query, std::size_t stream) {
 
 /// A query or a view that would be left without the stream.
 std::optional<std::string> find_user(std::size_t stream, Catalog& catalog) {
-  for (const Query& query : catalog.plan().queries) {
+  const Plan& plan = catalog.plan();
+  const auto read_it = [&](const std::vector<Branch>& branches) {
+    return std::ranges::any_of(sources_of(branches),
+                               [&](std::size_t source) { return plan.current(source) == stream; });
+  };
+  for (const Query& query : plan.queries) {
     const ToStream* sink = sink_into(query, stream);
-    if (query.source == stream || (sink != nullptr && !sink->defines_it)) return "the query " + query.name;
+    if (read_it(query.branches) || (sink != nullptr && !sink->defines_it)) return "the query " + query.name;
   }
   for (const auto& [name, view] : catalog.views()) {
-    if (std::ranges::contains(view.branches, stream, &Branch::source)) return "the view " + spell_name(name);
+    if (read_it(view.branches)) return "the view " + spell_name(name);
   }
   return std::nullopt;
 }
@@ -49,9 +54,18 @@ void require_upgrade(const Stream& earlier, const Stream& later) {
     change = "change a format";
   if (!std::ranges::equal(earlier.topics, later.topics, {}, &TopicSettings::name, &TopicSettings::name))
     change = "change the topic";
+  if (earlier.table.has_value() != later.table.has_value())
+    change = "turn a stream into a table, or a table into a stream";
   if (change.empty()) return;
   throw ScriptError(later.span, fmt::format("CREATE OR REPLACE cannot {}", change),
                     "edit the earlier statement instead");
+}
+
+/// `statement` is DROP or ALTER, with TABLE after it if `says_table`.
+void require_kind(const Stream& stream, bool says_table, std::string_view statement, Span span) {
+  if (stream.table.has_value() == says_table) return;
+  throw ScriptError(span, fmt::format("{} is a {}", spell_name(stream.name), kind_name(!says_table)),
+                    fmt::format("write {} {}", statement, says_table ? "STREAM" : "TABLE"));
 }
 
 }  // namespace
@@ -72,6 +86,7 @@ void bind_drop(const sql::Drop& statement, Catalog& catalog) {
   }
   if (statement.if_exists && !catalog.find(name.text)) return;
   const std::size_t position = catalog.resolve_stream(name);
+  require_kind(catalog.plan().streams[position], statement.is_table, "DROP", name.span);
   if (const std::optional<std::string> user = find_user(position, catalog)) {
     throw ScriptError(name.span,
                       fmt::format("{} cannot be dropped while {} uses it", spell_name(name.text), *user),
@@ -89,6 +104,7 @@ void bind_alter(const sql::AlterStream& statement, Catalog& catalog) {
   const std::size_t position = catalog.resolve_stream(statement.name);
   Plan& plan = catalog.plan();
   Stream& stream = plan.streams[position];
+  require_kind(stream, statement.is_table, "ALTER", statement.name.span);
   if (stream.is_read_only || is_written(position, plan) || stream.inferred) {
     const std::string_view why =
         stream.is_read_only ? "is read-only" : "has its columns from a query or a schema";
@@ -106,23 +122,26 @@ void bind_alter(const sql::AlterStream& statement, Catalog& catalog) {
 
 void upgrade_stream(std::size_t from, std::size_t to, Catalog& catalog) {
   Plan& plan = catalog.plan();
-  const Stream& earlier = plan.streams[from];
+  Stream& earlier = plan.streams[from];
   Stream& later = plan.streams[to];
   require_upgrade(earlier, later);
   if (is_written(from, plan)) {
     throw ScriptError(later.span, spell_name(later.name) + " cannot be replaced after an INSERT INTO it",
                       "edit the earlier statement instead");
   }
-  for (std::size_t column = 0; column < earlier.used.size(); ++column)
-    later.used[column] = later.used[column] || earlier.used[column];
-  for (Query& query : plan.queries) {
-    if (query.source == from) query.source = to;
-  }
-  for (auto& [name, view] : catalog.views()) {
-    for (Branch& branch : view.branches) {
-      if (branch.source == from) branch.source = to;
+  // Those that read it are already planned by the earlier rules.
+  if (earlier.table && (earlier.table->ttl_millis != later.table->ttl_millis ||
+                        earlier.table->is_global != later.table->is_global)) {
+    if (const std::optional<std::string> user = find_user(from, catalog)) {
+      throw ScriptError(
+          later.span,
+          fmt::format("CREATE OR REPLACE cannot change TTL or GLOBAL while {} uses the table", *user),
+          "edit the earlier statement instead");
     }
   }
+  for (std::size_t column = 0; column < earlier.used.size(); ++column)
+    later.used[column] = later.used[column] || earlier.used[column];
+  earlier.replaced_by = to;
 }
 
 }  // namespace weir::plan

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "base/text.hpp"
@@ -13,34 +12,38 @@
 #include "plan/format_settings.hpp"
 #include "plan/properties.hpp"
 #include "plan/pseudo_columns.hpp"
+#include "plan/query_names.hpp"
 #include "plan/schema_settings.hpp"
 #include "plan/stream_settings.hpp"
+#include "plan/table_steps.hpp"
 #include "plan/writing.hpp"
 
 namespace weir::plan {
 namespace {
 
-/// Adds a query for each stream that the branches read, so that a record fails whole within it.
-void add_queries(const Query& model, std::vector<Branch> branches, const Properties* properties,
-                 Catalog& catalog) {
-  Plan& plan = catalog.plan();
-  std::map<std::size_t, std::size_t> by_source;
-  for (Branch& branch : branches) {
-    const auto [entry, is_new] = by_source.emplace(branch.source, plan.queries.size());
-    Query& query = is_new ? plan.queries.emplace_back(model) : plan.queries[entry->second];
-    query.source = branch.source;
-    query.chains.push_back(std::move(branch.operations));
-    query.dead_letters = plan.streams[branch.source].dead_letters;
-    if (properties == nullptr) continue;
-    apply_dead_letters(*properties, query.dead_letters);
-    query.rejects_failures = properties->choice("ON_ERROR", {"NULL", "DEAD_LETTER"}) == "DEAD_LETTER";
+void refuse_windowed_tables(const Result& result, Span query, const Plan& plan) {
+  for (const std::size_t source : result.sources()) {
+    const Stream& stream = plan.streams[source];
+    if (!stream.table || !stream.window) continue;
+    throw ScriptError(
+        query, fmt::format("only a bare SELECT can read the windowed table {}", spell_name(stream.name)),
+        "declare a stream on its topic, with WINDOW_TYPE, and read that");
   }
 }
 
 /// The result of a query that writes to a topic, with its key first.
-Result bind_written(const sql::Query& query, std::string_view statement, Catalog& catalog) {
+Result bind_written(const sql::Query& query, std::string_view statement,
+                    const std::optional<TableRules>& table, Catalog& catalog) {
   refuse_limit(query, statement);
-  Result result = bind_select(query, catalog);
+  Result result = bind_select(query, {.ttl = table ? table->ttl_millis : std::nullopt}, catalog);
+  refuse_windowed_tables(result, query.span, catalog.plan());
+  if (result.is_table() != table.has_value()) {
+    throw ScriptError(
+        query.span,
+        fmt::format("{} needs a {}, and this query gives a {}", statement, kind_name(table.has_value()),
+                    kind_name(result.is_table())),
+        table ? "write CREATE STREAM, or make a table with GROUP BY" : "write CREATE TABLE ... AS SELECT");
+  }
   for (const Selected& column : result.columns()) {
     if (!column.is_key_of_star) require_unreserved(column.field.name, column.span);
   }
@@ -67,8 +70,34 @@ bool rekeys(const std::shared_ptr<const Operation>& operation) {
   return project != nullptr && project->rekeys;
 }
 
-void add_sink_queries(std::string name, ToStream sink, Result result, const Properties& properties,
-                      Catalog& catalog) {
+/// As the stream that a query writes has it, unless its own statement says otherwise.
+TimeRules inherited_time(const Result& result, const Plan& plan) {
+  TimeRules time;
+  for (const std::size_t source : result.sources()) {
+    const TimeRules& given = plan.streams[plan.current(source)].time;
+    time.allowed_lateness = std::max(time.allowed_lateness, given.allowed_lateness);
+    if (given.idle_timeout)
+      time.idle_timeout = std::min(*given.idle_timeout, time.idle_timeout.value_or(*given.idle_timeout));
+  }
+  return time;
+}
+
+std::vector<Branch> project_table(Result result, const TableRules& rules, std::size_t routing_columns) {
+  const Span span = result.first().span;
+  const bool needs_expiry = rules.ttl_millis && !result.first().expires;
+  Input rows{.shape = Shape{.columns = result.fields(),
+                            .key_count = result.key_count(),
+                            .is_table = true,
+                            .window = result.window()}};
+  rows.branches = std::move(result).project(/*keeps_null_values=*/true, routing_columns);
+  rows = with_presence(std::move(rows), span);
+  if (needs_expiry) rows = with_expiry(std::move(rows), *rules.ttl_millis, span);
+  return std::move(rows.branches);
+}
+
+/// `query` has its name and its place in the script.
+void add_sink_query(Query query, ToStream sink, Result result, const Properties& properties,
+                    Catalog& catalog) {
   const Stream& stream = catalog.plan().streams[sink.stream];
   const Writing& writing = stream.writing;
   sink.lineage = properties.flag("LINEAGE").value_or(writing.lineage);
@@ -76,13 +105,21 @@ void add_sink_queries(std::string name, ToStream sink, Result result, const Prop
   // The JSON text `null` counts as a null value, but an untouched value must keep even those bytes.
   const bool is_copy = is_untouched && stream.value.is_raw();
   const std::size_t routing_columns = (writing.topic_column ? 1U : 0U) + (writing.headers_column ? 1U : 0U);
-  std::vector<Branch> branches = std::move(result).project(!is_copy, routing_columns);
+  query.branches = stream.table ? project_table(std::move(result), *stream.table, routing_columns)
+                                : std::move(result).project(!is_copy, routing_columns);
   const auto has_key_as_it_came = [&](const Branch& branch) {
-    return catalog.plan().streams[branch.source].key.columns.empty() &&
+    return !branch.node && catalog.plan().streams[branch.source].key.columns.empty() &&
            std::ranges::none_of(branch.operations, rekeys);
   };
-  sink.keeps_key_bytes = is_untouched && std::ranges::all_of(branches, has_key_as_it_came);
-  add_queries({.name = std::move(name), .target = sink}, std::move(branches), &properties, catalog);
+  sink.keeps_key_bytes = is_untouched && std::ranges::all_of(query.branches, has_key_as_it_came);
+  query.target = sink;
+  query.dead_letter_choices = dead_letter_choices(properties);
+  query.rejects_failures = properties.choice("ON_ERROR", {"NULL", "DEAD_LETTER"}) == "DEAD_LETTER";
+  if (stream.table) {
+    apply_time_rules(properties, query.time);
+    query.time.max_future_skew.reset();
+  }
+  catalog.plan().queries.push_back(std::move(query));
 }
 
 std::string describe_columns(const std::vector<Field>& columns, std::size_t key_count) {
@@ -133,45 +170,20 @@ void fit_to_stream(const Stream& stream, Span query, Result& result) {
   }
 }
 
-void append_sources(const sql::Query& query, std::vector<std::string>& names) {
-  for (const sql::Select& select : query.branches) {
-    if (select.source.subquery) {
-      append_sources(*select.source.subquery, names);
-    } else if (!std::ranges::contains(names, select.source.name.text)) {
-      names.push_back(select.source.name.text);
-    }
-  }
-}
-
-std::string sources_of(const sql::Query& query, std::string_view separator) {
-  std::vector<std::string> names;
-  append_sources(query, names);
-  return fmt::to_string(fmt::join(names, separator));
-}
-
-/// Not by its position in the script, so that editing one statement renames only those that are like it.
-std::string name_insert(const sql::InsertSelect& statement, const Properties& properties, Catalog& catalog) {
-  const std::optional<std::string> id = properties.text("QUERY_ID");
-  std::string name =
-      id ? to_upper(*id) : fmt::format("{}-from-{}", statement.target.text, sources_of(statement.query, "-"));
-  if (trim(name).empty())
-    throw ScriptError(properties.span("QUERY_ID"), "QUERY_ID is empty", "give the query a name");
-  const std::size_t earlier = catalog.claim_query_name(name);
-  if (earlier == 0) return name;
-  if (!id) return fmt::format("{}-{}", name, earlier + 1);
-  throw ScriptError(properties.span("QUERY_ID"),
-                    fmt::format("another query is already named {}", quote(name)),
-                    "give one of them another name");
-}
-
 }  // namespace
 
 std::size_t bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog) {
   const Properties properties(statement.properties, statement.name.span, Properties::Of::query);
-  Result result = bind_written(*statement.query, "CREATE STREAM ... AS SELECT", catalog);
-  const Stream& source = catalog.plan().streams[result.first_source()];
+  require_free_query_name(statement.name, catalog);
+  const std::optional<TableRules> table = table_rules(properties, statement.is_table);
+  Result result = bind_written(
+      *statement.query, table ? "CREATE TABLE ... AS SELECT" : "CREATE STREAM ... AS SELECT", table, catalog);
+  const Stream& source = catalog.plan().streams[catalog.plan().current(result.sources().front())];
 
-  Stream stream{.name = statement.name.text, .span = statement.name.span, .window = result.window()};
+  Stream stream{
+      .name = statement.name.text, .span = statement.name.span, .table = table, .window = result.window()};
+  stream.time = inherited_time(result, catalog.plan());
+  stream.is_hopping = stream.window && result.first().is_hopping;
   stream.is_result = true;
   stream.dead_letters = source.dead_letters;
   for (Field& field : result.fields()) {
@@ -181,14 +193,15 @@ std::size_t bind_persistent_query(const sql::CreateStream& statement, Catalog& c
   take_routing_columns(properties, stream);
   move_routing_last(stream.writing, result);
   apply_topics(properties, catalog.settings(), stream);
+  if (!properties.has("RETENTION_MS")) stream.topics.front().retention_millis = result.first().retention;
   inherit_formats(properties, catalog.settings(), source, result.drops_key(), stream);
   apply_sink_schemas(properties, catalog, source, stream);
   finish_stream(properties, catalog, stream);
   open_for_writing(stream, properties.span(properties.has("FORMAT") ? "FORMAT" : "VALUE_FORMAT"));
 
   const std::size_t position = catalog.add(std::move(stream));
-  add_sink_queries(statement.name.text, {.stream = position, .defines_it = true}, std::move(result),
-                   properties, catalog);
+  add_sink_query({.name = statement.name.text, .span = statement.name.span},
+                 {.stream = position, .defines_it = true}, std::move(result), properties, catalog);
   return position;
 }
 
@@ -196,6 +209,12 @@ void bind_insert(const sql::InsertSelect& statement, Catalog& catalog) {
   const Properties properties(statement.properties, statement.target.span, Properties::Of::insert);
   const std::size_t position = catalog.resolve_stream(statement.target);
   Stream& stream = catalog.plan().streams[position];
+  if (stream.table) {
+    throw ScriptError(
+        statement.target.span,
+        fmt::format("a query cannot insert into the table {}", spell_name(stream.name)),
+        "write CREATE TABLE ... AS SELECT, or declare a stream on its topic and insert into that");
+  }
   open_for_writing(stream, statement.target.span);
   if (!stream.headers.empty()) {
     throw ScriptError(
@@ -203,23 +222,32 @@ void bind_insert(const sql::InsertSelect& statement, Catalog& catalog) {
         fmt::format("a query cannot insert into {}, which has header columns", spell_name(stream.name)),
         "declare another stream on its topic without them; HEADERS_COLUMN writes headers");
   }
-  Result result = bind_written(statement.query, "INSERT INTO", catalog);
+  Result result = bind_written(statement.query, "INSERT INTO", std::nullopt, catalog);
   move_routing_last(stream.writing, result);
   fit_to_stream(stream, statement.query.span, result);
-  add_sink_queries(name_insert(statement, properties, catalog), {.stream = position}, std::move(result),
-                   properties, catalog);
+  Query query{.name = name_insert(statement, properties, result.has_state(), catalog),
+              .span = statement.target.span};
+  add_sink_query(std::move(query), {.stream = position}, std::move(result), properties, catalog);
 }
 
 void bind_console_query(const sql::Query& query, Catalog& catalog) {
-  Result result = bind_select(query, catalog);
+  Result result = bind_select(query, {.is_console = true}, catalog);
   ToConsole console{.statement = query.span};
   for (Field& field : result.fields()) {
     Field plain = without_spellings(std::move(field));
     console.layout.columns.push_back(catalog.settings().preserves_case ? spelled_as_declared(plain) : plain);
   }
   if (query.limit) console.sampling.limit = query.limit->rows;
-  add_queries({.name = "SELECT FROM " + sources_of(query, ", "), .target = std::move(console)},
-              std::move(result).project(/*keeps_null_values=*/false), nullptr, catalog);
+  if (result.is_table()) {
+    console.deletion_columns.emplace();
+    for (std::size_t column = 0; column < result.columns().size(); ++column) {
+      if (result.columns()[column].key) console.deletion_columns->push_back(column);
+    }
+  }
+  Query shown{.name = name_console_query(query, result.has_state(), catalog), .span = query.span};
+  shown.target = std::move(console);
+  shown.branches = std::move(result).project(/*keeps_null_values=*/false);
+  catalog.plan().queries.push_back(std::move(shown));
 }
 
 }  // namespace weir::plan

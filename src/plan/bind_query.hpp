@@ -6,7 +6,7 @@
 /// The statements that run a query. Each adds it to the plan, and throws ScriptError.
 namespace weir::plan {
 
-/// CREATE STREAM ... AS SELECT. Gives the position of the stream that it makes.
+/// CREATE STREAM or TABLE ... AS SELECT. Gives the position of what it makes.
 std::size_t bind_persistent_query(const sql::CreateStream& statement, Catalog& catalog);
 
 void bind_insert(const sql::InsertSelect& statement, Catalog& catalog);

@@ -3,17 +3,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <ranges>
 #include <utility>
 
+#include "plan/bind_grouping.hpp"
+#include "plan/bind_join.hpp"
+#include "plan/node_input.hpp"
+#include "plan/table_steps.hpp"
+
 namespace weir::plan {
 namespace {
+
+std::size_t nodes_in(const std::vector<Branch>& branches) {
+  std::size_t count = 0;
+  for (const Branch& branch : branches) {
+    if (!branch.node) continue;
+    ++count;
+    for (const Input& input : branch.node->inputs) count += nodes_in(input.branches);
+  }
+  return count;
+}
 
 class QueryBinder {
  public:
   explicit QueryBinder(Catalog& catalog) : catalog_(catalog) {}
 
-  Result bind(const sql::Query& query) {
+  Result bind(const sql::Query& query, const Destination& destination) {
     const std::size_t outer = named_.size();
     for (const sql::NamedQuery& named : query.named) {
       if (std::ranges::contains(std::span(named_).subspan(outer), named.name.text, &Relation::name)) {
@@ -25,19 +41,24 @@ class QueryBinder {
     }
     std::vector<Result::Part> parts;
     parts.reserve(query.branches.size());
-    for (const sql::Select& select : query.branches) parts.push_back(bind_part(select));
+    for (const sql::Select& select : query.branches) parts.push_back(bind_part(select, destination));
     named_.resize(outer);
+    std::size_t nodes = 0;
+    for (const Result::Part& part : parts) nodes += nodes_in(part.rows.branches);
+    Catalog::count_nodes(nodes, query.span);
     return Result(std::move(parts));
   }
 
   Relation bind_relation(std::string name, const sql::Query& query) {
     refuse_limit(query, "a view or a subquery");
-    Result result = bind(query);
+    Result result = bind(query, {});
     result.move_keys_first(Result::Keys::optional);
     Relation relation{.name = std::move(name),
                       .columns = result.fields(),
                       .key_count = result.key_count(),
-                      .window = result.window()};
+                      .window = result.window(),
+                      .is_table = result.is_table(),
+                      .is_hopping = result.first().is_hopping};
     relation.branches = std::move(result).project(/*keeps_null_values=*/true);
     return relation;
   }
@@ -57,28 +78,43 @@ class QueryBinder {
     return catalog_.resolve(source.name);
   }
 
-  Result::Part bind_part(const sql::Select& select) {
-    Relation source = resolve(select.source);
-    std::vector<bool>* used =
-        source.is_stream ? &catalog_.plan().streams[source.branches.front().source].used : nullptr;
-    Scope scope(catalog_, source, select.source.alias.value_or(select.source.name).text, used);
+  std::unique_ptr<Scope> bind_from(const sql::Select& select) {
+    std::vector<Relation> sources;
+    sources.push_back(resolve(select.source));
+    Catalog::count_nodes(select.joins.size(), select.span);
+    for (const sql::Join& join : select.joins) sources.push_back(resolve(join.source));
+    for (const Relation& source : sources)
+      catalog_.count_columns(source.columns.size() * source.branches.size(), select.span);
+    if (!select.joins.empty()) return bind_joins(select, std::move(sources), catalog_);
+    if (!select.group_by.empty())
+      refuse_kafka_values(sources.front(), "GROUP BY", select.source.name.span, catalog_);
+    return std::make_unique<Scope>(catalog_, with_own_ttl(std::move(sources.front()), select.span, catalog_),
+                                   select.source.alias.value_or(select.source.name).text);
+  }
 
-    Result::Part part{.span = select.span, .window = source.window};
-    catalog_.count_columns(source.columns.size() * source.branches.size(), select.span);
-    part.list = bind_select_list(select, scope, catalog_);
-    catalog_.count_columns(part.list.columns.size() * (source.branches.size() - 1), select.span);
-
-    Chain added;
+  Result::Part bind_part(const sql::Select& select, const Destination& destination) {
+    const bool groups = is_grouping(select, catalog_);
+    const std::unique_ptr<Scope> scope = bind_from(select);
+    const Relation& source = scope->relation();
+    Result::Part part{.span = select.span,
+                      .rows = Input{.shape = source.shape(), .branches = source.branches},
+                      .is_hopping = source.is_hopping};
+    if (!groups) part.list = bind_select_list(select, *scope, /*adds_key=*/false, catalog_);
     if (select.where) {
-      added.push_back(std::make_shared<const Operation>(
-          Filter{scope.compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb)}));
+      append(Filter{.condition = scope->compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb),
+                    .deletes = source.is_table},
+             part.rows.branches);
     }
-    if (std::optional<Split> split = scope.take_split())
-      added.push_back(std::make_shared<const Operation>(std::move(*split)));
-    part.branches = std::move(source.branches);
-    for (Branch& branch : part.branches)
-      branch.operations.insert(branch.operations.end(), added.begin(), added.end());
-    catalog_.count_operations(part.branches, select.span);
+    if (std::optional<Split> split = scope->take_split()) append(std::move(*split), part.rows.branches);
+    if (groups) bind_grouping(select, destination, *scope, part, catalog_);
+
+    if (destination.is_console && part.rows.shape.is_table) {
+      const bool waits = catalog_.shows_final_rows() && select.emit == sql::Emit::unsaid;
+      part.rows = waits ? with_final_rows(std::move(part.rows), select.span)
+                        : with_presence(std::move(part.rows), select.span);
+    }
+    catalog_.count_columns(part.list.columns.size() * (part.rows.branches.size() - 1), select.span);
+    catalog_.count_operations(part.rows.branches, select.span);
     return part;
   }
 
@@ -88,7 +124,9 @@ class QueryBinder {
 
 }  // namespace
 
-Result bind_select(const sql::Query& query, Catalog& catalog) { return QueryBinder(catalog).bind(query); }
+Result bind_select(const sql::Query& query, const Destination& destination, Catalog& catalog) {
+  return QueryBinder(catalog).bind(query, destination);
+}
 
 Relation bind_view(std::string name, const sql::Query& query, Catalog& catalog) {
   return QueryBinder(catalog).bind_relation(std::move(name), query);

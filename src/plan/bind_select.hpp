@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 #include "plan/catalog.hpp"
@@ -8,7 +10,13 @@
 /// Queries, wherever they stand. Both throw ScriptError.
 namespace weir::plan {
 
-Result bind_select(const sql::Query& query, Catalog& catalog);
+/// What a statement asks of its outermost SELECT.
+struct Destination {
+  bool is_console = false;
+  std::optional<std::int64_t> ttl;
+};
+
+Result bind_select(const sql::Query& query, const Destination& destination, Catalog& catalog);
 
 /// A query as something to select from.
 Relation bind_view(std::string name, const sql::Query& query, Catalog& catalog);

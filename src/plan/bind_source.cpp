@@ -46,6 +46,7 @@ void apply_window(const Properties& properties, Stream& stream) {
   if (!type) return;
   if (stream.key.columns.empty()) properties.refuse("WINDOW_TYPE", "a key column", "declare one with KEY");
   stream.window = formats::Windowing{.size_millis = properties.duration("WINDOW_SIZE")};
+  stream.is_hopping = type == "HOPPING";
   if (type != "SESSION" && !stream.window->size_millis)
     properties.refuse("WINDOW_TYPE", "a WINDOW_SIZE", "add WINDOW_SIZE='30 SECONDS'");
 }
@@ -54,6 +55,11 @@ void require_columns(const Stream& stream) {
   if (stream.column_count() == 0 && stream.headers.empty() && !stream.schema) {
     throw ScriptError(stream.span, spell_name(stream.name) + " has no columns",
                       "list them after the name, or infer them with VALUE_SCHEMA_FILE");
+  }
+  if (stream.table && stream.key.columns.empty()) {
+    throw ScriptError(
+        stream.span, fmt::format("the table {} has no PRIMARY KEY", spell_name(stream.name)),
+        "declare one, as in (id STRING PRIMARY KEY); value columns can still come from a schema");
   }
   for (const HeaderColumn& header : stream.headers) {
     if (!std::ranges::contains(stream.value.columns, header.field.name, &Field::name)) continue;
@@ -117,6 +123,7 @@ Stream bind_source(const sql::CreateStream& statement, Catalog& catalog) {
   Stream stream{
       .name = statement.name.text, .span = statement.name.span, .is_read_only = statement.is_source};
   stream.dead_letters = catalog.default_dead_letters();
+  stream.table = table_rules(properties, statement.is_table);
   declare_columns(statement.columns, stream);
   apply_topics(properties, catalog.settings(), stream);
   declare_formats(properties, catalog.settings(), stream);

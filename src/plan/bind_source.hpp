@@ -7,7 +7,7 @@
 
 namespace weir::plan {
 
-/// The stream that a CREATE STREAM without a query declares. Throws ScriptError.
+/// What a CREATE STREAM or CREATE TABLE without a query declares. Throws ScriptError.
 Stream bind_source(const sql::CreateStream& statement, Catalog& catalog);
 
 /// Adds columns to those that the stream has. Throws ScriptError.

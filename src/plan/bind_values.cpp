@@ -138,6 +138,17 @@ Literals::Tuple bind_tuple(const sql::InsertValues::Tuple& tuple, const std::vec
   return row;
 }
 
+void require_primary_key(const Stream& table, const Literals::Tuple& row, Span span) {
+  for (std::size_t part = 0; part < table.key.columns.size(); ++part) {
+    const std::optional<Value> given = row.values.columns[part].code->constant();
+    if (!given || !given->is_null()) continue;
+    throw ScriptError(span,
+                      fmt::format("this row has no value for the PRIMARY KEY column {}",
+                                  spell_name(table.key.columns[part].name)),
+                      "every row of a table has a key");
+  }
+}
+
 }  // namespace
 
 void bind_values(const sql::InsertValues& statement, Catalog& catalog) {
@@ -146,8 +157,10 @@ void bind_values(const sql::InsertValues& statement, Catalog& catalog) {
   Stream& stream = plan.streams[position];
   open_for_writing(stream, statement.target.span);
   if (stream.window) {
-    throw ScriptError(statement.target.span, "VALUES cannot be inserted into a windowed stream",
-                      "its keys need a window, which only a query has");
+    throw ScriptError(
+        statement.target.span,
+        fmt::format("VALUES cannot be inserted into a windowed {}", kind_name(stream.table.has_value())),
+        "its keys need a window, which only a query has");
   }
   const std::vector<Field> slots = slots_of(stream);
   const std::vector<std::size_t> targets = find_targets(statement, stream, slots);
@@ -158,6 +171,7 @@ void bind_values(const sql::InsertValues& statement, Catalog& catalog) {
   for (const sql::InsertValues::Tuple& tuple : statement.rows) {
     catalog.count_columns(slots.size(), tuple.span);
     plan.literals.back().rows.push_back(bind_tuple(tuple, slots, targets, catalog));
+    if (stream.table) require_primary_key(stream, plan.literals.back().rows.back(), tuple.span);
   }
 }
 

@@ -21,10 +21,11 @@ namespace {
 
 /// Whether a statement that would create the name is to be carried out.
 bool claims(const sql::Name& name, bool if_not_exists, Catalog& catalog) {
-  const bool is_view = catalog.views().contains(name.text);
-  if (!is_view && !catalog.find(name.text)) return true;
-  const std::string taken =
-      fmt::format("a {} named {} already exists", is_view ? "view" : "stream", spell_name(name.text));
+  const std::optional<std::size_t> stream = catalog.find(name.text);
+  if (!stream && !catalog.views().contains(name.text)) return true;
+  const std::string_view kind =
+      stream ? kind_name(catalog.plan().streams[*stream].table.has_value()) : "view";
+  const std::string taken = fmt::format("a {} named {} already exists", kind, spell_name(name.text));
   if (!if_not_exists) throw ScriptError(name.span, taken, "give one of them another name");
   catalog.warn({.span = name.span, .message = taken + ", so this statement does nothing"});
   return false;
@@ -35,7 +36,9 @@ void bind_statement(const sql::CreateStream& statement, Catalog& catalog) {
       statement.or_replace && !statement.if_not_exists ? catalog.find(statement.name.text) : std::nullopt;
   if (statement.or_replace &&
       (statement.is_source || (replaced && catalog.plan().streams[*replaced].is_read_only)))
-    throw ScriptError(statement.name.span, "a SOURCE stream cannot be replaced", "remove OR REPLACE");
+    throw ScriptError(statement.name.span,
+                      fmt::format("a SOURCE {} cannot be replaced", kind_name(statement.is_table)),
+                      "remove OR REPLACE");
   if (replaced) retire_stream(*replaced, catalog);
   if (!claims(statement.name, statement.if_not_exists, catalog)) return;
 
@@ -109,7 +112,7 @@ void warn_of_printed_streams(Catalog& catalog) {
 }  // namespace
 
 Plan bind(const Script& script, const Surroundings& surroundings) {
-  Catalog catalog(surroundings.group);
+  Catalog catalog(surroundings.group, surroundings.shows_final_rows);
   if (surroundings.registry)
     catalog.plan().schemas = std::make_shared<formats::SchemaStore>(surroundings.registry);
   const Script prelude{.text = surroundings.prelude, .folder = script.folder};

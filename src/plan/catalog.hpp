@@ -16,7 +16,7 @@ namespace weir::plan {
 /// The plan so far, and the names that the statements so far have defined.
 class Catalog {
  public:
-  explicit Catalog(std::string_view group);
+  Catalog(std::string_view group, bool shows_final_rows);
 
   /// The script that the next statements are from. It must outlive them.
   void read_from(const Script& script) { script_ = &script; }
@@ -24,6 +24,8 @@ class Catalog {
   [[nodiscard]] Plan& plan() { return plan_; }
   [[nodiscard]] Settings& settings() { return settings_; }
   [[nodiscard]] const DeadLetters& default_dead_letters() const { return default_dead_letters_; }
+  /// For `weir query`: a bare SELECT shows a table as it stands at the end.
+  [[nodiscard]] bool shows_final_rows() const { return shows_final_rows_; }
 
   /// A stream's position in Plan::streams.
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const;
@@ -37,6 +39,7 @@ class Catalog {
   void add_view(Relation view);
   /// For an INSERT INTO. Gives how many queries had asked for the name before.
   std::size_t claim_query_name(const std::string& name);
+  [[nodiscard]] bool is_claimed(const std::string& name) const { return insert_names_.contains(name); }
   /// Frees the name of a stream or view. Queries that already use it go on doing so.
   void forget(const std::string& name);
 
@@ -44,6 +47,8 @@ class Catalog {
   /// that each use the last one twice. They throw ScriptError.
   void count_columns(std::size_t columns, Span query);
   void count_operations(const std::vector<Branch>& branches, Span query);
+  /// Of one query.
+  static void count_nodes(std::size_t nodes, Span query);
 
   void warn(Warning warning) { plan_.warnings.push_back(std::move(warning)); }
 
@@ -52,6 +57,7 @@ class Catalog {
 
  private:
   const Script* script_ = nullptr;
+  bool shows_final_rows_;
   DeadLetters default_dead_letters_;
   Settings settings_;
   Plan plan_;

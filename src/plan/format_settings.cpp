@@ -138,10 +138,6 @@ void wrap_value(const Properties& properties, const Settings& settings, Layout& 
   }
 }
 
-bool has_map(const Type& type) {
-  return type.is(TypeKind::map) || std::ranges::any_of(type.fields(), has_map, &Field::type);
-}
-
 void require_supported(const Properties& properties, const Layout& layout) {
   if (layout.columns.empty()) return;
   const std::optional<std::string> objection = find_unsupported(layout, formats::Direction::read);
@@ -154,6 +150,10 @@ void require_supported(const Properties& properties, const Layout& layout) {
 }
 
 }  // namespace
+
+bool has_map(const Type& type) {
+  return type.is(TypeKind::map) || std::ranges::any_of(type.fields(), has_map, &Field::type);
+}
 
 std::string own_property(const Layout& layout, std::string_view suffix) {
   return fmt::format("{}_{}", layout.is_key ? "KEY" : "VALUE", suffix);

@@ -10,6 +10,9 @@
 /// The properties that say how a stream's columns lie in its bytes. All throw ScriptError.
 namespace weir::plan {
 
+/// At any depth. Such a type cannot be a key.
+bool has_map(const Type& type);
+
 /// KEY_ or VALUE_, as the layout is, and then `suffix`.
 std::string own_property(const formats::Layout& layout, std::string_view suffix);
 /// Where the layout's format is given, or else the stream's name.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "sql/lengths.hpp"
 #include "types/number_text.hpp"
 
 namespace weir::plan {
@@ -53,6 +54,10 @@ constexpr auto all_known = std::to_array<Known>({
     {"TIMESTAMP_FORMAT", streams},
     {"TOPIC_COLUMN", streams},
     {"HEADERS_COLUMN", streams},
+    {"ALLOWED_LATENESS", streams},
+    {"IDLE_TIMEOUT", streams},
+    {"MAX_FUTURE_SKEW", streams},
+    {"TTL", streams},
     {"LINEAGE", streams | inserts},
     {"DEAD_LETTER_TOPIC", streams | inserts},
     {"DEAD_LETTER_FORMAT", streams | inserts},
@@ -61,6 +66,8 @@ constexpr auto all_known = std::to_array<Known>({
     {"VALIDATE", sources},
     {"WINDOW_TYPE", sources},
     {"WINDOW_SIZE", sources},
+    {"LOAD_FIRST", sources},
+    {"GLOBAL", sources},
     {"EVENT_TYPE", sources},
     {"EVENT_TYPE_FIELD", sources},
     {"EVENT_TYPE_HEADER", sources},
@@ -86,7 +93,7 @@ void require_known(const sql::Name& name, Properties::Of kind) {
   if ((found->of & bit) != 0) return;
 
   constexpr std::array<std::string_view, 3> kinds = {"a source", "a query", "INSERT INTO"};
-  std::string hint = "move it to the CREATE STREAM that declares the source";
+  std::string hint = "move it to the statement that declares the source";
   if ((found->of & streams) == streams) hint = "move it to the CREATE STREAM of the stream that is written";
   if ((found->of & streams) == queries)
     hint = "move it to the CREATE STREAM ... AS SELECT that reads this stream";
@@ -96,15 +103,14 @@ void require_known(const sql::Name& name, Properties::Of kind) {
 }
 
 std::optional<std::int64_t> parse_duration(std::string_view text) {
-  constexpr auto units = std::to_array<std::pair<std::string_view, std::int64_t>>(
-      {{"MILLISECOND", 1}, {"SECOND", 1000}, {"MINUTE", 60'000}, {"HOUR", 3'600'000}, {"DAY", 86'400'000}});
   const std::size_t space = std::min(text.find(' '), text.size());
   const std::optional<std::int64_t> count = parse_integer(text.substr(0, space));
-  std::string unit = to_upper(trim(text.substr(space)));
-  if (unit.ends_with('S')) unit.pop_back();
-  for (const auto& [name, millis] : units) {
+  const std::string unit = to_upper(trim(text.substr(space)));
+  for (const auto& [one, many, millis] : sql::time_units) {
     std::int64_t total = 0;
-    if (name == unit && count && *count > 0 && !__builtin_mul_overflow(*count, millis, &total)) return total;
+    if ((unit == one || unit == many) && count && *count >= 0 &&
+        !__builtin_mul_overflow(*count, millis, &total))
+      return total;
   }
   return std::nullopt;
 }
@@ -173,12 +179,17 @@ std::optional<std::string> Properties::column(std::string_view name) const {
   return is_quoted ? given->substr(1, given->size() - 2) : to_upper(*given);
 }
 
-std::optional<std::int64_t> Properties::duration(std::string_view name) const {
+std::optional<std::int64_t> Properties::duration(std::string_view name, std::int64_t least) const {
   const std::optional<std::string> given = text(name);
   if (!given) return std::nullopt;
-  if (const std::optional<std::int64_t> millis = parse_duration(trim(*given))) return millis;
-  throw ScriptError(span(name), fmt::format("{} cannot be {}", name, quote(*given)),
-                    "write a number and MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS");
+  const std::optional<std::int64_t> millis = parse_duration(trim(*given));
+  if (millis && *millis >= least && *millis <= sql::max_length_millis) return millis;
+  std::string hint = "write a number and MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS";
+  if (millis) {
+    hint = *millis < least ? "it must be more than 0"
+                           : fmt::format("the limit is {} days", with_commas(sql::max_length_days));
+  }
+  throw ScriptError(span(name), fmt::format("{} cannot be {}", name, quote(*given)), hint);
 }
 
 std::optional<std::int64_t> Properties::retention(std::string_view name) const {

@@ -30,8 +30,8 @@ class Properties {
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
   /// A column's name, in upper case unless it is in backticks or double quotes.
   [[nodiscard]] std::optional<std::string> column(std::string_view name) const;
-  /// Milliseconds of a text such as '30 SECONDS'. At least 1.
-  [[nodiscard]] std::optional<std::int64_t> duration(std::string_view name) const;
+  /// Milliseconds of a text such as '30 SECONDS'.
+  [[nodiscard]] std::optional<std::int64_t> duration(std::string_view name, std::int64_t least = 1) const;
   /// Milliseconds, or -1 for no end.
   [[nodiscard]] std::optional<std::int64_t> retention(std::string_view name) const;
   /// At least 1.

@@ -104,6 +104,11 @@ bool is_pseudo_column(std::string_view name) {
   return std::ranges::contains(all_pseudo, name, &Pseudo::name);
 }
 
+bool is_window_bound(std::string_view name) {
+  const auto* pseudo = std::ranges::find(all_pseudo, name, &Pseudo::name);
+  return pseudo != all_pseudo.end() && pseudo->needs_window;
+}
+
 expr::ExpressionPtr read_pseudo_column(const Field& field) {
   return std::make_unique<PseudoColumn>(*std::ranges::find(all_pseudo, field.name, &Pseudo::name));
 }

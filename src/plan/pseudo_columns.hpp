@@ -14,6 +14,8 @@ namespace weir::plan {
 /// ROWTIME and its kin. Window bounds are among them only for a windowed stream.
 std::vector<Field> pseudo_columns(bool is_windowed);
 bool is_pseudo_column(std::string_view name);
+/// WINDOWSTART or WINDOWEND.
+bool is_window_bound(std::string_view name);
 /// Whether no column of a stream may have the name.
 bool is_reserved_column(std::string_view name);
 

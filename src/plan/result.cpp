@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <expected>
+#include <iterator>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -39,10 +40,6 @@ std::expected<Order, ScriptError> find_key(const Result::Part& part, Result::Key
   return order;
 }
 
-bool has_null_type(const Type& type) {
-  return type.is(TypeKind::null) || std::ranges::any_of(type.fields(), has_null_type, &Field::type);
-}
-
 }  // namespace
 
 Result::Result(std::vector<Part> parts) : parts_(std::move(parts)) {
@@ -54,6 +51,10 @@ Result::Result(std::vector<Part> parts) : parts_(std::move(parts)) {
                       "rename one of them with AS");
   }
   for (const Part& part : parts_) {
+    if (parts_.size() > 1 && part.rows.shape.is_table) {
+      throw ScriptError(part.span, "UNION ALL takes streams, and this SELECT gives a table",
+                        "unite the streams first, and group the result");
+    }
     if (part.list.columns.size() == columns().size()) continue;
     throw ScriptError(part.span,
                       fmt::format("this SELECT has {}, and the first has {}",
@@ -101,7 +102,17 @@ std::vector<Field> Result::fields() const {
 }
 
 std::optional<formats::Windowing> Result::window() const {
-  return key_count_ == 0 ? std::nullopt : parts_.front().window;
+  return key_count_ == 0 && !is_table() ? std::nullopt : first().rows.shape.window;
+}
+
+std::vector<std::size_t> Result::sources() const {
+  std::vector<std::size_t> all;
+  for (const Part& part : parts_) std::ranges::copy(sources_of(part.rows.branches), std::back_inserter(all));
+  return all;
+}
+
+bool Result::has_state() const {
+  return std::ranges::any_of(parts_, [](const Part& part) { return plan::has_state(part.rows.branches); });
 }
 
 bool Result::drops_key() const { return parts_.front().list.rekeys && parts_.front().list.key_parts.empty(); }
@@ -114,15 +125,16 @@ bool Result::is_untouched_value() const {
 
 void Result::move_keys_first(Keys keys) {
   // A PARTITION BY that had no effect would be a surprise, even in a view.
-  const bool may_drop_key = keys == Keys::optional && std::ranges::none_of(parts_, [](const Part& part) {
-                              return part.list.rekeys && !part.list.key_parts.empty();
-                            });
+  const bool may_drop_key =
+      keys == Keys::optional && !is_table() && std::ranges::none_of(parts_, [](const Part& part) {
+        return part.list.rekeys && !part.list.key_parts.empty();
+      });
   std::optional<Order> agreed;
   for (const Part& part : parts_) {
     const std::expected<Order, ScriptError> order = find_key(part, keys);
     if (!order && may_drop_key) return;
     if (!order) throw ScriptError(order.error());
-    if (agreed && (*order != *agreed || part.window != parts_.front().window)) {
+    if (agreed && (*order != *agreed || part.rows.shape.window != first().rows.shape.window)) {
       if (may_drop_key) return;
       throw ScriptError(part.span, "this SELECT has another key than the first",
                         "give each the same columns as its key, with PARTITION BY");
@@ -156,6 +168,7 @@ void Result::reorder(const Order& order) {
 }
 
 std::vector<Branch> Result::project(bool keeps_null_values, std::size_t routing_columns) && {
+  keeps_null_values = keeps_null_values || is_table();
   std::vector<Branch> branches;
   for (Part& part : parts_) {
     Project project{.rekeys = part.list.rekeys};
@@ -163,12 +176,12 @@ std::vector<Branch> Result::project(bool keeps_null_values, std::size_t routing_
     for (Selected& column : part.list.columns) {
       const std::size_t position = project.columns.size();
       const bool is_value = position >= key_count_ && position + routing_columns < part.list.columns.size();
-      if (keeps_null_values && !is_value && column.reads_only_keys)
-        project.kept_by_null_value->push_back(position);
+      const bool is_kept = (!is_value && column.reads_only_keys) || (column.key && part.rows.shape.is_table);
+      if (keeps_null_values && is_kept) project.kept_by_null_value->push_back(position);
       project.columns.push_back(std::move(column.expression));
     }
     const auto operation = std::make_shared<const Operation>(std::move(project));
-    for (Branch& branch : part.branches) {
+    for (Branch& branch : part.rows.branches) {
       branch.operations.push_back(operation);
       branches.push_back(std::move(branch));
     }

@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace weir::plan {
 namespace {
 
@@ -24,8 +26,7 @@ std::string without_number(const std::string& name) {
 class NameMaker {
  public:
   explicit NameMaker(const Scope& scope) {
-    for (std::size_t position = 0; position < scope.declared_count(); ++position)
-      taken_.insert(scope.column(position).name);
+    for (std::string& name : scope.source_names()) taken_.insert(std::move(name));
   }
 
   std::string name_for(const sql::Expr& expression) {
@@ -54,22 +55,27 @@ std::size_t count_nodes(const sql::Expr& expression) {
   return count;
 }
 
+std::string spell_reference(const sql::Expr& reference) {
+  const std::string name = spell_name(reference.text);
+  return printable(reference.qualifier ? fmt::format("{}.{}", spell_name(reference.qualifier->text), name)
+                                       : name);
+}
+
 class ListBinder {
  public:
   ListBinder(const sql::Select& select, Scope& scope, Catalog& catalog)
-      : catalog_(catalog), scope_(scope), names_(scope) {
+      : catalog_(catalog), scope_(scope), names_(scope), has_partition_by_(!select.partition_by.empty()) {
     const Relation& source = scope.relation();
     if (std::max(source.key_count, select.partition_by.size()) > max_key_parts) {
       throw ScriptError(select.span,
                         fmt::format("the key has more parts than the limit of {}", max_key_parts),
                         "put them in a STRUCT");
     }
-    for (std::size_t position = 0; position < source.key_count; ++position)
-      key_.push_back({.kind = ExprKind::column, .span = select.span, .text = source.columns[position].name});
-    if (!select.partition_by.empty()) partition_by(select.partition_by);
+    key_ = scope.key(select.span);
+    if (has_partition_by_) partition_by(select.partition_by);
     for (const sql::Expr& part : key_) {
       const std::string label = scope.compile_item(part).label;
-      list_.key_parts.push_back(part.kind == ExprKind::column ? spell_name(part.text) : label);
+      list_.key_parts.push_back(part.kind == ExprKind::column ? spell_reference(part) : label);
     }
   }
 
@@ -83,11 +89,22 @@ class ListBinder {
     }
   }
 
+  void add_missing_key() {
+    for (std::size_t part = 0; part < key_.size(); ++part) {
+      if (!std::ranges::contains(list_.columns, part, &Selected::key))
+        add_expression(key_[part], std::nullopt, key_[part].span);
+    }
+  }
+
   SelectList take() && { return std::move(list_); }
 
  private:
   void partition_by(const std::vector<sql::Expr>& parts) {
-    list_.rekeys = !std::ranges::equal(parts, key_, is_same_expression);
+    list_.rekeys = !scope_.is_key(parts);
+    if (list_.rekeys && scope_.relation().is_table) {
+      throw ScriptError(parts.front().span, "PARTITION BY cannot give a table another key",
+                        "GROUP BY can, since it says what becomes of rows that share one");
+    }
     key_.clear();
     if (parts.size() == 1 && parts.front().kind == ExprKind::null_literal) return;
     for (const sql::Expr& part : parts) {
@@ -101,30 +118,27 @@ class ListBinder {
   }
 
   [[nodiscard]] std::optional<std::size_t> key_part(const sql::Expr& expression) const {
-    const auto found = std::ranges::find_if(
-        key_, [&](const sql::Expr& part) { return is_same_expression(part, expression); });
+    const auto found =
+        std::ranges::find_if(key_, [&](const sql::Expr& part) { return scope_.is_same(part, expression); });
     return found == key_.end() ? std::nullopt : std::optional<std::size_t>(found - key_.begin());
   }
 
-  /// The key, then the other value and header columns, and last what is left of the source's key.
   void expand_star(const sql::SelectItem& item) {
-    if (item.star_qualifier) scope_.require_own(*item.star_qualifier);
-    const Relation& source = scope_.relation();
-    if (scope_.declared_count() == 0) {
-      throw ScriptError(item.span,
-                        fmt::format("the schema of {} names no properties", spell_name(source.name)),
-                        "select ROWVALUE for the whole value, or declare the columns");
+    const Star star = scope_.star(item, has_partition_by_);
+    for (std::size_t part = 0; star.adds_key && part < key_.size(); ++part) {
+      const auto listed = std::ranges::find_if(star.items, [&](const sql::SelectItem& one) {
+        return scope_.is_same(*one.expression, key_[part]);
+      });
+      add_expression(key_[part], listed == star.items.end() ? std::nullopt : listed->alias, item.span)
+          .is_key_of_star = true;
     }
-    for (const sql::Expr& part : key_) add_expression(part, std::nullopt, item.span).is_key_of_star = true;
-    for (std::size_t i = 0; i < scope_.declared_count(); ++i) {
-      const Field& column = scope_.column((i + source.key_count) % scope_.declared_count());
-      const sql::Expr reference{.kind = ExprKind::column, .span = item.span, .text = column.name};
-      if (!key_part(reference)) add_expression(reference, std::nullopt, item.span);
+    for (const sql::SelectItem& one : star.items) {
+      if (!star.adds_key || !key_part(*one.expression)) add_expression(*one.expression, one.alias, item.span);
     }
   }
 
   void expand_struct(const sql::Expr& structure, Span span) {
-    const Type type = scope_.compile_item(structure).code->type();
+    const Type type = scope_.type_of(structure);
     if (!type.is(TypeKind::structure)) {
       throw ScriptError(span, "->* needs a STRUCT, found " + type.to_string(), "remove ->*");
     }
@@ -139,13 +153,10 @@ class ListBinder {
 
   Field name_of(const sql::Expr& written, const std::optional<sql::Name>& alias) {
     if (alias) return {.name = alias->text, .declared = alias->declared};
-    if (written.kind == ExprKind::column) {
-      const Field& column = scope_.column(scope_.resolve(written));
-      return {.name = column.name, .declared = column.declared};
-    }
+    if (written.kind == ExprKind::column) return scope_.result_name(written);
     Field named{.name = names_.name_for(written)};
     if (written.kind == ExprKind::field && named.name == written.text) {
-      const Type structure = scope_.compile_item(written.operands.front()).code->type();
+      const Type structure = scope_.type_of(written.operands.front());
       named.declared = std::ranges::find(structure.fields(), written.text, &Field::name)->declared;
     }
     return named;
@@ -154,7 +165,12 @@ class ListBinder {
   Selected& add_expression(const sql::Expr& written, const std::optional<sql::Name>& alias, Span span) {
     catalog_.count_columns(1, span);
     Selected selected{.span = span, .key = key_part(written)};
-    if (written.kind == ExprKind::column) {
+    if (selected.key && !list_.rekeys) {
+      // After a join, the side's own column is NULL in a deletion and in a row without a match.
+      selected.expression = scope_.read(*selected.key);
+      selected.expression.label = list_.key_parts[*selected.key];
+      selected.reads_only_keys = true;
+    } else if (written.kind == ExprKind::column) {
       const std::size_t position = scope_.resolve(written);
       selected.expression = scope_.read(position);
       selected.reads_only_keys = position < scope_.relation().key_count;
@@ -172,15 +188,17 @@ class ListBinder {
   Catalog& catalog_;
   Scope& scope_;
   NameMaker names_;
+  bool has_partition_by_;
   std::vector<sql::Expr> key_;
   SelectList list_;
 };
 
 }  // namespace
 
-SelectList bind_select_list(const sql::Select& select, Scope& scope, Catalog& catalog) {
+SelectList bind_select_list(const sql::Select& select, Scope& scope, bool adds_key, Catalog& catalog) {
   ListBinder binder(select, scope, catalog);
   for (const sql::SelectItem& item : select.items) binder.add(item);
+  if (adds_key) binder.add_missing_key();
   return std::move(binder).take();
 }
 

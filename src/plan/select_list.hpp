@@ -12,7 +12,7 @@ struct Selected {
   Field field;
   expr::Labelled expression;
   Span span;
-  /// Which part of the key this is: of PARTITION BY if there is one, else of the source's.
+  /// Which part of the key this is: of GROUP BY or PARTITION BY if there is one, else of the source's.
   std::optional<std::size_t> key;
   /// It can be computed for a record with a null value.
   bool reads_only_keys = false;
@@ -34,7 +34,7 @@ struct SelectList {
 };
 
 /// Expands stars, compiles the items, finds the key among them and names those without an alias as
-/// ksqlDB does. Throws ScriptError.
-SelectList bind_select_list(const sql::Select& select, Scope& scope, Catalog& catalog);
+/// ksqlDB does. With `adds_key`, parts of the key that the items lack are added. Throws ScriptError.
+SelectList bind_select_list(const sql::Select& select, Scope& scope, bool adds_key, Catalog& catalog);
 
 }  // namespace weir::plan

@@ -67,6 +67,10 @@ std::optional<Warning> Settings::set(const std::string& name, const std::optiona
     partitions = given.count();
   } else if (name == "ksql.sink.replicas") {
     replicas = given.count();
+  } else if (name == "ksql.functions.collect_list.limit") {
+    aggregates.collect_list_limit = given.count();
+  } else if (name == "ksql.functions.collect_set.limit") {
+    aggregates.collect_set_limit = given.count();
   } else if (name == "auto.offset.reset" || name == "ksql.streams.auto.offset.reset") {
     offset_reset = given.one_of({"earliest", "latest"});
   } else if (name == "ksql.variable.substitution.enable") {

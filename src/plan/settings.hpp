@@ -5,6 +5,7 @@
 
 #include "base/script.hpp"
 #include "formats/common/layout.hpp"
+#include "functions/aggregate.hpp"
 
 namespace weir::plan {
 
@@ -18,6 +19,7 @@ struct Settings {
   std::optional<int> replicas;
   std::optional<std::string> offset_reset;
   bool preserves_case = false;
+  functions::AggregateSettings aggregates;
 
   /// Without a value, goes back to the default. Gives a warning for a setting that only ksqlDB has.
   /// Throws ScriptError.

@@ -86,19 +86,45 @@ void apply_topics(const Properties& properties, const Settings& settings, Stream
   }
 }
 
-void apply_dead_letters(const Properties& properties, DeadLetters& dead_letters) {
-  if (const std::optional<std::string> topic = properties.text("DEAD_LETTER_TOPIC")) {
-    dead_letters.topic = topic_named(*topic, properties.span("DEAD_LETTER_TOPIC"));
+DeadLetterChoices dead_letter_choices(const Properties& properties) {
+  DeadLetterChoices choices;
+  if (const std::optional<std::string> topic = properties.text("DEAD_LETTER_TOPIC"))
+    choices.topic = topic_named(*topic, properties.span("DEAD_LETTER_TOPIC"));
+  if (const std::optional<std::string> form = properties.choice("DEAD_LETTER_FORMAT", {"JSON", "ORIGINAL"}))
+    choices.form = *form == "JSON" ? DeadLetters::Form::json : DeadLetters::Form::original;
+  return choices;
+}
+
+void apply_time_rules(const Properties& properties, TimeRules& time) {
+  time.allowed_lateness = properties.duration("ALLOWED_LATENESS", 0).value_or(time.allowed_lateness);
+  if (properties.has("IDLE_TIMEOUT")) time.idle_timeout = properties.duration("IDLE_TIMEOUT");
+  if (properties.has("MAX_FUTURE_SKEW")) time.max_future_skew = properties.duration("MAX_FUTURE_SKEW");
+}
+
+std::optional<TableRules> table_rules(const Properties& properties, bool is_table) {
+  if (!is_table) {
+    for (const char* name : {"LOAD_FIRST", "GLOBAL", "TTL"})
+      properties.refuse(name, "a table", "remove it, or write CREATE TABLE");
+    return std::nullopt;
   }
-  if (const std::optional<std::string> form = properties.choice("DEAD_LETTER_FORMAT", {"JSON", "ORIGINAL"})) {
-    dead_letters.form = *form == "JSON" ? DeadLetters::Form::json : DeadLetters::Form::original;
-  }
+  const bool is_global = properties.flag("GLOBAL").value_or(false);
+  const bool loads_first = properties.flag("LOAD_FIRST").value_or(is_global);
+  if (is_global && !loads_first)
+    throw ScriptError(properties.span("LOAD_FIRST"), "a GLOBAL table is always loaded first",
+                      "remove LOAD_FIRST");
+  return TableRules{
+      .loads_first = loads_first, .is_global = is_global, .ttl_millis = properties.duration("TTL")};
 }
 
 void finish_stream(const Properties& properties, Catalog& catalog, Stream& stream) {
   finish_formats(properties, catalog.settings(), stream);
   prepare_writing(catalog.settings().preserves_case, stream);
-  apply_dead_letters(properties, stream.dead_letters);
+  const DeadLetterChoices choices = dead_letter_choices(properties);
+  stream.dead_letters.topic = choices.topic.value_or(stream.dead_letters.topic);
+  stream.dead_letters.form = choices.form.value_or(stream.dead_letters.form);
+  apply_time_rules(properties, stream.time);
+  if (stream.window)
+    properties.refuse("TTL", "a table without windows", "remove it: windows end by themselves");
   stream.used.assign(stream.column_count(), false);
   apply_event_time(properties, catalog, stream);
 }

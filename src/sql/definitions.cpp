@@ -12,21 +12,20 @@ namespace {
 
 constexpr std::string_view stream_form =
     "write CREATE STREAM name (columns) WITH (...), or CREATE STREAM name AS SELECT ...";
+constexpr std::string_view table_form =
+    "write CREATE TABLE name (columns) WITH (...), or CREATE TABLE name AS SELECT ...";
 constexpr std::string_view column_form = "a column is a name and a type, as in amount DECIMAL(9, 2)";
 constexpr std::string_view property_form = "write WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='JSON')";
 
-constexpr std::string_view objects = "a script has streams, views and types";
+constexpr std::string_view objects = "a script has streams, tables, views and types";
 constexpr auto unsupported_creations = std::to_array<Unsupported>({
-    {"TABLE", objects, "CREATE TABLE"},
     {"CONNECTOR", objects, "CREATE SOURCE CONNECTOR"},
     {"SINK CONNECTOR", objects, "CREATE SINK CONNECTOR"},
 });
 constexpr auto unsupported_drops = std::to_array<Unsupported>({
-    {"TABLE", objects, "DROP TABLE"},
     {"CONNECTOR", objects, "DROP CONNECTOR"},
 });
 constexpr auto unsupported_alterations = std::to_array<Unsupported>({
-    {"TABLE", objects, "ALTER TABLE"},
     {"SYSTEM", "write SET 'name'='value'", "ALTER SYSTEM"},
 });
 
@@ -58,15 +57,24 @@ ColumnDefinition name_and_type(Cursor& cursor) {
   return definition;
 }
 
-/// Takes KEY, HEADERS or HEADER('name'), if one is there.
-bool role(Cursor& cursor, ColumnDefinition& definition) {
+/// Takes KEY or PRIMARY KEY, if one is there.
+bool key_words(Cursor& cursor, ColumnOf owner) {
   const Span begin = cursor.peek().span;
   if (cursor.accept("PRIMARY KEY")) {
+    if (owner != ColumnOf::stream) return true;
     throw ScriptError(cursor.since(begin), "a stream has no PRIMARY KEY",
                       "write KEY; PRIMARY KEY is for tables");
   }
+  if (!cursor.accept("KEY")) return false;
+  if (owner != ColumnOf::table) return true;
+  throw ScriptError(begin, "a table's key is a PRIMARY KEY", "write PRIMARY KEY; KEY is for streams");
+}
+
+/// Takes the words of a key, HEADERS or HEADER('name'), if they are there.
+bool role(Cursor& cursor, ColumnOf owner, ColumnDefinition& definition) {
+  const Span begin = cursor.peek().span;
   const bool had_role = definition.is_key || definition.is_header;
-  if (cursor.accept("KEY")) {
+  if (key_words(cursor, owner)) {
     definition.is_key = true;
   } else if (cursor.accept("HEADERS")) {
     definition.is_header = true;
@@ -92,7 +100,8 @@ void columns_and_checks(Cursor& cursor, CreateStream& stream) {
     if (at_check(cursor)) {
       stream.checks.push_back(check(cursor));
     } else {
-      stream.columns.push_back(column(cursor, stream.checks));
+      stream.columns.push_back(
+          column(cursor, stream.is_table ? ColumnOf::table : ColumnOf::stream, stream.checks));
     }
   } while (cursor.next_item(")"));
   cursor.close_list(")", "columns");
@@ -125,22 +134,26 @@ CreateStream create_stream(Cursor& cursor, bool or_replace) {
   stream.or_replace = or_replace;
   stream.is_source = cursor.accept("SOURCE");
   cursor.refuse(unsupported_creations);
-  cursor.expect("STREAM", stream_form);
+  stream.is_table = cursor.accept("TABLE");
+  if (!stream.is_table && !cursor.accept("STREAM")) cursor.fail("STREAM or TABLE", stream_form);
+  const std::string_view form = stream.is_table ? table_form : stream_form;
+  const std::string_view noun = stream.is_table ? "table" : "stream";
   stream.if_not_exists = if_not_exists(cursor);
-  stream.name = object_name(cursor, "the stream's name", stream_form);
+  stream.name = object_name(cursor, fmt::format("the {}'s name", noun), form);
 
   const bool has_list = cursor.accept("(");
   if (has_list) columns_and_checks(cursor, stream);
   if (cursor.accept("WITH")) stream.properties = properties(cursor);
 
   const Span as = cursor.peek().span;
-  if (!has_list && cursor.at("SELECT")) cursor.fail("AS", stream_form);
+  if (!has_list && cursor.at("SELECT")) cursor.fail("AS", form);
   if (!cursor.accept("AS")) return stream;
   if (has_list) {
-    throw ScriptError(as, "a stream cannot have both a column list and a query",
+    throw ScriptError(as, fmt::format("a {} cannot have both a column list and a query", noun),
                       "remove the list; the query decides the columns");
   }
-  if (stream.is_source) throw ScriptError(as, "a SOURCE stream cannot have a query", "remove SOURCE");
+  if (stream.is_source)
+    throw ScriptError(as, fmt::format("a SOURCE {} cannot have a query", noun), "remove SOURCE");
   stream.query = query(cursor);
   return stream;
 }
@@ -188,7 +201,7 @@ Name object_name(Cursor& cursor, std::string_view what, std::string_view hint) {
   return name;
 }
 
-ColumnDefinition column(Cursor& cursor, std::vector<Check>& checks) {
+ColumnDefinition column(Cursor& cursor, ColumnOf owner, std::vector<Check>& checks) {
   ColumnDefinition definition = name_and_type(cursor);
   while (true) {
     if (!definition.not_null && cursor.accept("NOT")) {
@@ -196,7 +209,7 @@ ColumnDefinition column(Cursor& cursor, std::vector<Check>& checks) {
       definition.not_null = true;
     } else if (at_check(cursor)) {
       checks.push_back(check(cursor));
-    } else if (!role(cursor, definition)) {
+    } else if (!role(cursor, owner, definition)) {
       return definition;
     }
   }
@@ -224,20 +237,21 @@ std::optional<Statement> create(Cursor& cursor) {
   const bool or_replace = cursor.accept("OR");
   if (or_replace) cursor.expect("REPLACE", "write CREATE OR REPLACE STREAM");
   if (or_replace && (cursor.at("VIEW") || cursor.at("TYPE")))
-    cursor.fail("STREAM", "only a stream can be replaced; DROP a view or a type, and create it again");
+    cursor.fail("STREAM or TABLE", "only those can be replaced; DROP a view or a type, and create it again");
   return create_stream(cursor, or_replace);
 }
 
 std::optional<Statement> drop(Cursor& cursor) {
-  constexpr std::string_view form = "write DROP STREAM name, DROP VIEW name or DROP TYPE name";
+  constexpr std::string_view form = "write DROP STREAM, DROP TABLE, DROP VIEW or DROP TYPE, and a name";
   cursor.expect("DROP", form);
   cursor.refuse(unsupported_drops);
   if (cursor.accept("TYPE")) {
     drop_type(cursor);
     return std::nullopt;
   }
-  if (!cursor.accept("STREAM") && !cursor.accept("VIEW")) cursor.fail("STREAM, VIEW or TYPE", form);
-  Drop statement;
+  Drop statement{.is_table = cursor.accept("TABLE")};
+  if (!statement.is_table && !cursor.accept("STREAM") && !cursor.accept("VIEW"))
+    cursor.fail("STREAM, TABLE, VIEW or TYPE", form);
   statement.if_exists = cursor.accept("IF EXISTS");
   statement.name = object_name(cursor, "a name", form);
   const Span begin = cursor.peek().span;
@@ -252,9 +266,9 @@ AlterStream alter(Cursor& cursor) {
   constexpr std::string_view form = "write ALTER STREAM name ADD COLUMN column type, ADD COLUMN ...";
   cursor.expect("ALTER", form);
   cursor.refuse(unsupported_alterations);
-  cursor.expect("STREAM", form);
-  AlterStream statement;
-  statement.name = object_name(cursor, "the stream's name", form);
+  AlterStream statement{.is_table = cursor.accept("TABLE")};
+  if (!statement.is_table && !cursor.accept("STREAM")) cursor.fail("STREAM or TABLE", form);
+  statement.name = object_name(cursor, statement.is_table ? "the table's name" : "the stream's name", form);
   do {
     cursor.expect("ADD", form);
     // COLUMN is not reserved: in ADD COLUMN INT, it is the name.

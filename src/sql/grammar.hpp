@@ -35,10 +35,16 @@ std::int64_t whole_number(Cursor& cursor, std::string_view what, std::string_vie
 Query query(Cursor& cursor);
 Print print(Cursor& cursor);
 
+// windows.cpp
+WindowClause window(Cursor& cursor);
+Within within(Cursor& cursor);
+
 // definitions.cpp
-/// A name for a stream or a view. `what` completes "expected ...".
+/// A name for a stream, a table or a view. `what` completes "expected ...".
 Name object_name(Cursor& cursor, std::string_view what, std::string_view hint);
-ColumnDefinition column(Cursor& cursor, std::vector<Check>& checks);
+/// A stream has KEY columns, and a table has PRIMARY KEY columns.
+enum class ColumnOf : std::uint8_t { stream, table, either };
+ColumnDefinition column(Cursor& cursor, ColumnOf owner, std::vector<Check>& checks);
 /// The parentheses after WITH.
 std::vector<Property> properties(Cursor& cursor);
 // These give nothing for a TYPE, which takes effect at once.

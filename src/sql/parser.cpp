@@ -12,7 +12,7 @@ namespace weir::sql {
 namespace {
 
 constexpr std::string_view statement_forms =
-    "the statements are CREATE, INSERT INTO, SELECT, PRINT, ALTER STREAM, DROP, SET and DEFINE";
+    "the statements are CREATE, INSERT INTO, SELECT, PRINT, ALTER, DROP, SET and DEFINE";
 
 constexpr auto first_words = std::to_array<std::string_view>(
     {"CREATE", "INSERT", "SELECT", "PRINT", "ALTER", "DROP", "SET", "UNSET", "DEFINE", "UNDEFINE"});
@@ -84,7 +84,7 @@ std::vector<ColumnDefinition> parse_columns(std::string_view text) {
   if (cursor.at(TokenKind::end)) return columns;
   std::vector<Check> checks;
   do {
-    columns.push_back(grammar::column(cursor, checks));
+    columns.push_back(grammar::column(cursor, grammar::ColumnOf::either, checks));
   } while (cursor.accept(","));
   if (!checks.empty())
     throw ScriptError(checks.front().condition.span, "a CHECK cannot stand here", "list only the columns");

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -10,28 +12,47 @@ namespace weir::sql::grammar {
 namespace {
 
 constexpr std::string_view query_form =
-    "a query is SELECT ... FROM stream [WHERE ...] [PARTITION BY ...] [EMIT CHANGES] [LIMIT n]";
+    "a query is SELECT ... FROM source [JOIN ...] [WINDOW ...] [WHERE ...] [GROUP BY ... | PARTITION BY ...] "
+    "[HAVING ...] [EMIT CHANGES | FINAL] [LIMIT n]";
 
 constexpr auto unsupported_clauses = std::to_array<Unsupported>({
-    {"JOIN", query_form},
-    {"INNER JOIN", query_form},
-    {"LEFT JOIN", query_form},
-    {"LEFT OUTER JOIN", query_form},
-    {"RIGHT JOIN", query_form},
-    {"RIGHT OUTER JOIN", query_form},
-    {"FULL JOIN", query_form},
-    {"FULL OUTER JOIN", query_form},
-    {"WINDOW", query_form},
-    {"GROUP BY", query_form},
-    {"HAVING", query_form},
-    {"EMIT FINAL", query_form},
     {"MATCH_RECOGNIZE (", query_form, "MATCH_RECOGNIZE"},
 });
 
+struct JoinWords {
+  std::string_view phrase;
+  Join::Kind kind;
+};
+
+constexpr auto join_words = std::to_array<JoinWords>({
+    {"JOIN", Join::Kind::inner},
+    {"INNER JOIN", Join::Kind::inner},
+    {"LEFT JOIN", Join::Kind::left},
+    {"LEFT OUTER JOIN", Join::Kind::left},
+    {"RIGHT JOIN", Join::Kind::right},
+    {"RIGHT OUTER JOIN", Join::Kind::right},
+    {"FULL JOIN", Join::Kind::full},
+    {"FULL OUTER JOIN", Join::Kind::full},
+});
+
+/// Null if the cursor is not at a join.
+const JoinWords* find_join(Cursor& cursor) {
+  // As an alias and then JOIN, these would quietly make an inner join.
+  if (cursor.at("OUTER JOIN") || cursor.at("CROSS JOIN") || cursor.at("NATURAL JOIN"))
+    cursor.fail("a kind of join", "write [INNER] JOIN, LEFT JOIN, RIGHT JOIN or FULL OUTER JOIN");
+  const auto* found =
+      std::ranges::find_if(join_words, [&](const JoinWords& words) { return cursor.at(words.phrase); });
+  return found == join_words.end() ? nullptr : found;
+}
+
 /// Words that are not reserved, and yet after a source are not its alias.
-constexpr auto after_source =
-    std::to_array<std::string_view>({"EMIT", "ORDER BY", "PARTITION BY", "UNION ALL", "UNION SELECT",
-                                     "UNION DISTINCT", "PRINT", "DROP", "ALTER STREAM"});
+constexpr auto after_source = std::to_array<std::string_view>(
+    {"EMIT", "ORDER BY", "PARTITION BY", "UNION ALL", "UNION SELECT", "UNION DISTINCT", "PRINT", "DROP",
+     "ALTER STREAM", "ALTER TABLE", "WITHIN"});
+
+/// After a query's end, one of these is out of its order.
+constexpr auto clause_words = std::to_array<std::string_view>(
+    {"JOIN", "WINDOW", "WHERE", "GROUP BY", "PARTITION BY", "HAVING", "EMIT"});
 
 std::optional<Name> alias(Cursor& cursor) {
   if (cursor.accept("AS")) return cursor.name("an alias", "a name follows AS");
@@ -84,10 +105,24 @@ Source source(Cursor& cursor) {
     if (cursor.at(".")) cursor.fail("the end of the name", "put a file's name in 'single quotes'");
   }
   cursor.refuse(unsupported_clauses);
-  if (std::ranges::none_of(after_source, [&](std::string_view phrase) { return cursor.at(phrase); })) {
+  if (find_join(cursor) == nullptr &&
+      std::ranges::none_of(after_source, [&](std::string_view phrase) { return cursor.at(phrase); })) {
     from.alias = alias(cursor);
   }
   return from;
+}
+
+Join join(Cursor& cursor, const JoinWords& words) {
+  constexpr std::string_view form = "write JOIN source [WITHIN 1 MINUTE] ON left.column = right.column";
+  Join joined{.span = cursor.peek().span, .kind = words.kind};
+  cursor.accept(words.phrase);
+  joined.source = source(cursor);
+  if (cursor.at("WITHIN")) joined.within = within(cursor);
+  cursor.expect("ON", form);
+  joined.condition = expression(cursor);
+  if (cursor.at("WITHIN")) throw ScriptError(cursor.peek().span, "WITHIN comes before ON", std::string(form));
+  joined.span = cursor.since(joined.span);
+  return joined;
 }
 
 /// Tells `(a, b)` from `(a + b) * c`.
@@ -102,12 +137,12 @@ bool at_parenthesised_list(Cursor& cursor) {
   return false;
 }
 
-std::vector<Expr> partition_by(Cursor& cursor) {
-  constexpr std::string_view form = "write PARTITION BY column, ...; PARTITION BY NULL drops the key";
+/// What follows GROUP or PARTITION, which is `word`.
+std::vector<Expr> key_list(Cursor& cursor, std::string_view word, std::string_view form) {
   cursor.expect("BY", form);
   if (cursor.at("( )")) {
     throw ScriptError({cursor.peek().span.begin, cursor.peek(1).span.end},
-                      "PARTITION BY needs at least one expression", std::string(form));
+                      fmt::format("{} BY needs at least one expression", word), std::string(form));
   }
   const bool parenthesised = at_parenthesised_list(cursor) && cursor.accept("(");
   std::vector<Expr> keys;
@@ -131,8 +166,15 @@ Select select(Cursor& cursor) {
     cursor.fail(R"("," or FROM)", at_item ? "put a comma between columns" : query_form);
   }
   branch.source = source(cursor);
+  while (const JoinWords* words = find_join(cursor)) branch.joins.push_back(join(cursor, *words));
+  if (cursor.at("WINDOW")) branch.window = window(cursor);
   if (cursor.accept("WHERE")) branch.where = expression(cursor);
-  if (cursor.accept("PARTITION")) branch.partition_by = partition_by(cursor);
+  if (cursor.accept("GROUP")) branch.group_by = key_list(cursor, "GROUP", "write GROUP BY column, ...");
+  if (cursor.accept("PARTITION")) {
+    branch.partition_by =
+        key_list(cursor, "PARTITION", "write PARTITION BY column, ...; PARTITION BY NULL drops the key");
+  }
+  if (cursor.accept("HAVING")) branch.having = expression(cursor);
   cursor.refuse(unsupported_clauses);
   if (cursor.at("ORDER BY")) {
     throw ScriptError(cursor.peek().span, "a stream cannot be sorted",
@@ -154,7 +196,13 @@ Select parenthesised_branch(Cursor& cursor) {
 
 Select union_branch(Cursor& cursor) {
   Select branch = cursor.at("(") ? parenthesised_branch(cursor) : select(cursor);
-  if (cursor.accept("EMIT")) cursor.expect("CHANGES", query_form);
+  const Span begin = cursor.peek().span;
+  if (cursor.accept("EMIT")) {
+    branch.emit = cursor.accept("FINAL") ? Emit::final : Emit::changes;
+    if (branch.emit == Emit::changes && !cursor.accept("CHANGES"))
+      cursor.fail("CHANGES or FINAL", query_form);
+    branch.emit_span = cursor.since(begin);
+  }
   branch.span = cursor.since(branch.span);
   return branch;
 }
@@ -205,7 +253,7 @@ Query query(Cursor& cursor) {
   whole.limit = limit(cursor);
   if (cursor.at("UNION"))
     cursor.fail("the end of the query", "LIMIT ends the whole query; move it after the last SELECT");
-  if (cursor.at("WHERE") || cursor.at("EMIT") || cursor.at("PARTITION BY"))
+  if (std::ranges::any_of(clause_words, [&](std::string_view phrase) { return cursor.at(phrase); }))
     cursor.fail("the end of the query", query_form);
   whole.span = cursor.since(whole.span);
   return whole;
