@@ -15,8 +15,8 @@ using Kind = sql::WindowClause::Kind;
 constexpr std::int64_t max_windows_of_a_row = 10'000;
 
 /// Without GRACE PERIOD, state is kept for a day in all.
-std::int64_t default_grace(std::int64_t length, std::int64_t kept = sql::day_millis) {
-  return std::max<std::int64_t>(std::min(kept, sql::day_millis) - length, 0);
+std::int64_t default_grace(std::int64_t length) {
+  return std::max<std::int64_t>(sql::day_millis - length, 0);
 }
 
 void check_advance(const sql::WindowClause& clause) {
@@ -45,13 +45,13 @@ operators::Windows bind_windows(const sql::WindowClause& clause, bool emits_fina
     check_advance(clause);
     windows.advance = clause.advance;
   }
-  windows.grace = clause.grace.value_or(
-      emits_final ? 0 : default_grace(clause.size, clause.retention.value_or(sql::day_millis)));
+  windows.grace = clause.grace.value_or(emits_final ? 0 : default_grace(clause.size));
   if (clause.retention && *clause.retention < windows.size + windows.grace) {
     throw ScriptError(
         clause.span,
         fmt::format("RETENTION is shorter than the window's {} and its grace period together", size_name),
-        "a window must be kept for as long as rows can enter it");
+        clause.grace || emits_final ? "a window must be kept for as long as rows can enter it"
+                                    : "without GRACE PERIOD, they come to 24 hours: add one");
   }
   return windows;
 }

@@ -58,7 +58,7 @@ std::vector<Field> as_columns(std::vector<Field> fields, std::span<const Field> 
 
 }  // namespace
 
-std::vector<Field> infer_columns(const Shape& shape, std::span<const Field> keys) {
+std::vector<Field> infer_columns(const jsonschema::Shape& shape, std::span<const Field> keys) {
   return as_columns(fields_of(shape), keys);
 }
 
