@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <syslog.h>
 
+#include <algorithm>
 #include <string_view>
 
 #include "base/error.hpp"
@@ -79,7 +80,10 @@ void Client::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void
 }
 
 void Client::on_delivery(rd_kafka_t* /*handle*/, const rd_kafka_message_t* message, void* self) noexcept {
-  if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) return;
+  if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    if (auto* end = static_cast<std::int64_t*>(message->_private)) *end = std::max(*end, message->offset + 1);
+    return;
+  }
   std::optional<Failure>& noted = static_cast<Client*>(self)->notes_.undelivered;
   if (noted && (noted->is_permanent() || !Failure{.code = message->err}.is_permanent())) return;
   noted = Failure{message->err,

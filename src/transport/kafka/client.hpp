@@ -21,6 +21,8 @@ struct Rebalance {
 
 /// A librdkafka handle. Its callbacks only take notes, so that no work, and no exception, happens
 /// inside the library. Whatever was made from the handle must be destroyed before it.
+///
+/// A produced message's opaque, if it has one, is a std::int64_t that its delivery raises to the next offset.
 class Client {
  public:
   /// What the callbacks saw during calls on the polling thread.

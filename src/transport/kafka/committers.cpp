@@ -26,7 +26,19 @@ class ProducingCommitter : public Committer {
   ProducingCommitter(ProducerPlan plan, std::optional<Consumer>* consumer, Diagnostics& diagnostics)
       : plan_(std::move(plan)), consumer_(consumer), diagnostics_(diagnostics) {}
 
+  [[nodiscard]] std::int64_t end_of(runtime::TopicId changelog, std::int32_t partition) const override {
+    const auto found = ends_.find({changelog, partition});
+    return found == ends_.end() ? 0 : found->second;
+  }
+
  protected:
+  /// Waits for all to be delivered, and notes where it went: the producer may not outlive the commit.
+  Attempt<void> flush(Millis timeout) {
+    Attempt<void> flushed = producer().flush(timeout);
+    if (flushed) ends_ = producer().changelog_ends();
+    return flushed;
+  }
+
   [[nodiscard]] bool has_consumer() const { return consumer_ != nullptr; }
   Consumer& consumer() { return consumer_->value(); }
   Diagnostics& diagnostics() { return diagnostics_; }
@@ -56,6 +68,7 @@ class ProducingCommitter : public Committer {
   std::optional<Consumer>* consumer_;
   Diagnostics& diagnostics_;
   std::shared_ptr<Producer> producer_;
+  ChangelogEnds ends_;
 };
 
 /// Output and offsets in one Kafka transaction.
@@ -93,7 +106,7 @@ class ExactlyOnce final : public ProducingCommitter {
     const Deadline deadline(timing::commit);
     Attempt<void> ready = begin();
     // Offsets in an open transaction hold up whoever takes the partitions over, so they go in last.
-    if (ready) ready = producer().flush(deadline.left());
+    if (ready) ready = flush(deadline.left());
     if (ready && has_consumer()) ready = send_offsets(offsets, deadline);
     if (!ready) {
       give_up(ready.error());
@@ -207,7 +220,7 @@ class AtLeastOnce final : public ProducingCommitter {
 
   Outcome commit(const Offsets& offsets) override {
     const Deadline deadline(timing::commit);
-    Attempt<void> ready = producer().flush(deadline.left());
+    Attempt<void> ready = flush(deadline.left());
     if (ready && has_consumer() && !consumer().membership()) ready = not_a_member();
     if (!succeeded(ready)) return Outcome::failed;
     if (!has_consumer()) return Outcome::committed;

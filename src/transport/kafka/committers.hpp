@@ -3,11 +3,14 @@
 #include <memory>
 #include <optional>
 
-#include "transport/kafka/committer.hpp"
+#include "transport/commit/committer.hpp"
 #include "transport/kafka/consumer.hpp"
 #include "transport/kafka/producer.hpp"
 
 namespace weir::kafka {
+
+using commit::Committer;
+using commit::Outcome;
 
 /// A committer for the offsets of whichever consumer `consumer` holds at the time. That and
 /// `diagnostics` must outlive it.

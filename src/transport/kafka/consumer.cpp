@@ -8,22 +8,13 @@
 #include "base/error.hpp"
 
 namespace weir::kafka {
-namespace {
 
-Bytes bytes_at(const void* data, std::size_t size) {
-  if (data == nullptr) return std::nullopt;
-  return std::string_view(static_cast<const char*>(data), size);
-}
-
-}  // namespace
-
-Consumer::Consumer(const Properties& properties, const std::vector<std::string>& topics,
-                   Diagnostics& diagnostics)
-    : client_(RD_KAFKA_CONSUMER, properties, diagnostics) {
+Consumer::Consumer(const Properties& properties, Subscription topics, Diagnostics& diagnostics)
+    : topics_(std::move(topics)), client_(RD_KAFKA_CONSUMER, properties, diagnostics) {
   rd_kafka_poll_set_consumer(client_.get());
   queue_.reset(rd_kafka_queue_get_consumer(client_.get()));
   Partitions subscription;
-  for (const std::string& topic : topics) subscription.push_back({topic, RD_KAFKA_PARTITION_UA});
+  for (const auto& [lead, companions] : topics_) subscription.push_back({lead, RD_KAFKA_PARTITION_UA});
   if (const auto code = rd_kafka_subscribe(client_.get(), to_list(subscription).get())) {
     throw RunError(fmt::format("cannot subscribe to the input topics: {}", rd_kafka_err2str(code)));
   }
@@ -73,10 +64,22 @@ Consumer::Batch Consumer::poll(Millis wait) {
   return {batch_.data(), batch_size_};
 }
 
+Partitions Consumer::moving() {
+  if (!rebalance()) return {};
+  Partitions all = rebalance()->partitions;
+  for (const Partition& lead : rebalance()->partitions) {
+    const auto found = topics_.find(lead.topic);
+    if (found == topics_.end()) continue;
+    for (const std::string& companion : found->second) all.push_back({companion, lead.number});
+  }
+  return all;
+}
+
 Attempt<void> Consumer::assign(const Offsets& starts) {
-  const Rebalance answered = *std::exchange(client_.notes().rebalance, std::nullopt);
+  const Partitions offered = moving();
+  client_.notes().rebalance.reset();
   Offsets added;
-  for (const Partition& partition : answered.partitions) {
+  for (const Partition& partition : offered) {
     if (const auto start = starts.find(partition); start != starts.end()) added.insert(*start);
   }
   assigned_member_ = member_id();
@@ -85,16 +88,17 @@ Attempt<void> Consumer::assign(const Offsets& starts) {
 }
 
 Attempt<void> Consumer::unassign() {
-  Rebalance answered = *std::exchange(client_.notes().rebalance, std::nullopt);
+  Partitions taken = moving();
+  client_.notes().rebalance.reset();
   // librdkafka refuses the whole list if it names a partition that we declined.
   rd_kafka_topic_partition_list_t* list = nullptr;
   if (const auto code = rd_kafka_assignment(client_.get(), &list)) return failed(code);
   const PartitionList held(list);
-  std::erase_if(answered.partitions, [&](const Partition& partition) {
+  std::erase_if(taken, [&](const Partition& partition) {
     return rd_kafka_topic_partition_list_find(held.get(), partition.topic.c_str(), partition.number) ==
            nullptr;
   });
-  return check(rd_kafka_incremental_unassign(client_.get(), to_list(answered.partitions).get()));
+  return check(rd_kafka_incremental_unassign(client_.get(), to_list(taken).get()));
 }
 
 Attempt<void> Consumer::seek(const Offsets& offsets) {
@@ -141,6 +145,11 @@ Attempt<void> Consumer::commit(const Offsets& offsets, Millis timeout) {
   if (const auto code = rd_kafka_event_error(reply.get())) return failed(code);
   const rd_kafka_topic_partition_list_t* results = rd_kafka_event_topic_partition_list(reply.get());
   return results == nullptr ? Attempt<void>() : check_entries(*results);
+}
+
+Bytes bytes_at(const void* data, std::size_t size) {
+  if (data == nullptr) return std::nullopt;
+  return std::string_view(static_cast<const char*>(data), size);
 }
 
 bool read_record(const rd_kafka_message_t& message, Record& record, Arena& arena) {

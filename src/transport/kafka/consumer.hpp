@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,8 +20,11 @@ class Consumer {
   /// Records, ends of partitions and errors, in order. Valid until the next poll.
   using Batch = std::span<rd_kafka_message_t* const>;
 
-  /// Subscribes to the topics.
-  Consumer(const Properties& properties, const std::vector<std::string>& topics, Diagnostics& diagnostics);
+  /// Each lead topic, with its companions. The group hands out the partitions of the leads, and each brings
+  /// the partition of the same number of its companions.
+  using Subscription = std::map<std::string, std::vector<std::string>>;
+
+  Consumer(const Properties& properties, Subscription topics, Diagnostics& diagnostics);
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
   Consumer(Consumer&&) = delete;
@@ -35,7 +39,9 @@ class Consumer {
   /// A rebalance that awaits assign() or unassign(). librdkafka drops fetched records when one begins,
   /// also out of the batch being polled, so afterwards those that we keep need a seek().
   [[nodiscard]] const std::optional<Rebalance>& rebalance() { return client_.notes().rebalance; }
-  /// Takes the partitions of the rebalance, starting each at its entry of `starts`.
+  /// The partitions of the rebalance, if there is one, and their companions.
+  [[nodiscard]] Partitions moving();
+  /// Takes those partitions, starting each at its entry of `starts`.
   [[nodiscard]] Attempt<void> assign(const Offsets& starts);
   [[nodiscard]] Attempt<void> unassign();
   /// Also resumes the partitions.
@@ -58,12 +64,15 @@ class Consumer {
   /// Polls once, giving up whatever a rebalance brings.
   void poll_while_leaving();
 
+  Subscription topics_;
   Client client_;
   Owned<rd_kafka_queue_t> queue_;
   std::string assigned_member_;
   std::array<rd_kafka_message_t*, batch_records> batch_{};
   std::size_t batch_size_ = 0;
 };
+
+[[nodiscard]] Bytes bytes_at(const void* data, std::size_t size);
 
 /// Fills in all of `record` but its topic, borrowing from the message and from `arena`.
 /// False if the headers are malformed; the record then has none.

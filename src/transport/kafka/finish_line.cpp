@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "transport/commit/end_mark.hpp"
+#include "transport/commit/site.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -22,16 +24,19 @@ bool covers(const Offsets& offsets, const Offsets& marks) {
 }  // namespace
 
 FinishLine::FinishLine(const runtime::Topology& topology, const Layout& layout, const RoutedTopics& routed,
-                       const Cluster& cluster, runtime::Progress& progress)
+                       const Cluster& cluster, runtime::Progress& progress, runtime::Ending ending)
     : topology_(topology),
+      placement_(layout.wiring.placement),
       routed_(routed),
       cluster_(cluster),
       progress_(progress),
+      ending_(ending),
       legs_(topology.topics.size()) {
   for (TopicId id = 0; id < legs_.size(); ++id) {
     const PlacedTopic& topic = layout.topics[id];
     legs_[id].done = !topic.is_consumed;
     if (topic.is_loaded) loading_.insert(id);
+    if (!topic.is_consumed && topology.topics[id].is_internal()) continue;
     Partitions& list = topic.is_consumed ? legs_[id].partitions : written_;
     list.insert(list.end(), topic.partitions.begin(), topic.partitions.end());
   }
@@ -42,6 +47,10 @@ bool FinishLine::is_input(TopicId topic) const {
 }
 
 bool FinishLine::is_done(TopicId topic) const {
+  // Rows pass by a repartition topic that is not used, so it stands for what is upstream of it.
+  if (topology_.topics[topic].is_internal() && legs_[topic].partitions.empty()) {
+    return std::ranges::all_of(topology_.topics[topic].upstream, [&](TopicId id) { return is_done(id); });
+  }
   const std::scoped_lock lock(mutex_);
   return legs_[topic].done && !loading_.contains(topic);
 }
@@ -114,15 +123,41 @@ Attempt<void> FinishLine::fix_end_once_settled(TopicId topic) {
   return fix_ends({topic});
 }
 
-Attempt<void> FinishLine::check(Leg& leg) {
-  const Attempt<Offsets> committed = cluster_.committed(leg.partitions);
+bool FinishLine::is_through(TopicId topic, const Offsets& committed) {
+  const Offsets& goal = *legs_[topic].goal;
+  if (!commit::needs_end_marks(placement_)) return covers(committed, goal);
+  bool through = true;
+  for (const auto& [partition, end] : goal) {
+    const auto found = committed.find(partition);
+    const Position position = found == committed.end() ? Position() : found->second;
+    // A mark short of the goal is an earlier run's, unless it is new. It is then that of a process which saw
+    // an earlier end, will read no further, and may be waiting for our marks downstream.
+    const bool is_new = first_stamps_.try_emplace(partition, position.stamp).first->second != position.stamp;
+    through = through && commit::has_end_mark(position, ending_) && (position.offset >= end.offset || is_new);
+  }
+  return through;
+}
+
+Attempt<void> FinishLine::check(TopicId topic) {
+  // A mark counts only beside the offsets of the earlier inputs of its stage that were committed with it.
+  std::vector<TopicId> inputs;
+  Partitions partitions;
+  for (const TopicId input : placement_.stages[placement_.stage_of[topic].value()].inputs) {
+    if (input > topic) break;
+    if (!legs_[input].goal) return {};
+    inputs.push_back(input);
+    partitions.insert(partitions.end(), legs_[input].partitions.begin(), legs_[input].partitions.end());
+  }
+  const Attempt<Offsets> committed = cluster_.committed(partitions);
   if (!committed) return std::unexpected(committed.error());
   report_progress(*committed);
-  if (!covers(*committed, *leg.goal)) return {};
+  bool through = true;
+  for (const TopicId input : inputs) through = is_through(input, *committed) && through;
+  if (!through) return {};
   // Offsets beyond the end were committed for an earlier topic of this name. Their owner deals with them.
-  const Attempt<Offsets> ends = cluster_.offsets_at(Mark::end, leg.partitions);
+  const Attempt<Offsets> ends = cluster_.offsets_at(Mark::end, partitions);
   if (!ends) return std::unexpected(ends.error());
-  leg.done = covers(*ends, *committed);
+  legs_[topic].done = covers(*ends, *committed);
   return {};
 }
 
@@ -135,7 +170,7 @@ Attempt<bool> FinishLine::reached() {
     Leg& leg = legs_[id];
     if (leg.done || !std::ranges::all_of(topology_.topics[id].upstream, done)) continue;
     Attempt<void> step = leg.goal ? Attempt<void>() : fix_end_once_settled(id);
-    if (step && leg.goal) step = check(leg);
+    if (step && leg.goal) step = check(id);
     if (!step) return std::unexpected(step.error());
   }
   const auto all = std::views::iota(TopicId{0}, static_cast<TopicId>(legs_.size()));
@@ -187,7 +222,7 @@ std::int64_t FinishLine::limit(const Partition& partition) const {
   const auto found = limits_.find(partition);
   if (found != limits_.end()) return found->second.offset;
   // A partition that was added since the end was fixed has nothing to be read.
-  return limits_.contains({partition.topic, 0}) ? 0 : no_limit;
+  return limits_.contains({partition.topic, 0}) ? 0 : commit::Feed::no_limit;
 }
 
 }  // namespace weir::kafka

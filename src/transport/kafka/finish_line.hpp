@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <vector>
 
 #include "runtime/run.hpp"
+#include "runtime/task.hpp"
 #include "runtime/topology.hpp"
 #include "transport/kafka/cluster.hpp"
 #include "transport/kafka/layout.hpp"
@@ -18,14 +19,15 @@ namespace weir::kafka {
 /// Where a run that has an end stops, and whether the whole group is there.
 ///
 /// An input's end is fixed at start. That of a topic which the script feeds is fixed once everything
-/// upstream of it is done, loads included.
+/// upstream of it is done, loads included. In a script that keeps time, a topic is done only when each of
+/// its offsets bears an end mark.
 class FinishLine {
  public:
-  static constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
-
   /// All must outlive this.
   FinishLine(const runtime::Topology& topology, const Layout& layout, const RoutedTopics& routed,
-             const Cluster& cluster, runtime::Progress& progress);
+             const Cluster& cluster, runtime::Progress& progress, runtime::Ending ending);
+
+  [[nodiscard]] runtime::Ending ending() const { return ending_; }
 
   /// Fixes the inputs' ends. It must succeed before any record is read.
   [[nodiscard]] Attempt<void> draw();
@@ -51,7 +53,9 @@ class FinishLine {
   [[nodiscard]] bool is_done(runtime::TopicId topic) const;
   [[nodiscard]] Attempt<void> fix_ends(const std::vector<runtime::TopicId>& topics);
   [[nodiscard]] Attempt<void> fix_end_once_settled(runtime::TopicId topic);
-  [[nodiscard]] Attempt<void> check(Leg& leg);
+  [[nodiscard]] Attempt<void> check(runtime::TopicId topic);
+  /// Whether the offsets show that the topic's lanes are through with it.
+  [[nodiscard]] bool is_through(runtime::TopicId topic, const Offsets& committed);
   /// Sets the total of the progress. It cannot be part of draw(): a predecessor's open transaction may
   /// hide the group's offsets until a worker has aborted it.
   [[nodiscard]] Attempt<void> measure();
@@ -60,9 +64,13 @@ class FinishLine {
   void report_progress(const Offsets& committed);
 
   const runtime::Topology& topology_;
+  const runtime::Placement& placement_;
   const RoutedTopics& routed_;
   const Cluster& cluster_;
   runtime::Progress& progress_;
+  runtime::Ending ending_;
+  /// The stamp of each offset when it was first seen.
+  std::map<Partition, std::string> first_stamps_;
   std::vector<Leg> legs_;  // by TopicId
   /// For each input partition, the offsets that progress has not yet counted.
   std::map<Partition, std::pair<std::int64_t, std::int64_t>> uncounted_;

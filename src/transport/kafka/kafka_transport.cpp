@@ -142,7 +142,8 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   layout.wiring.fail_on_error = run.options().fail_on_error;
   layout.wiring.open_route = [&](TopicId sink, std::string_view name) { return routed.open(sink, name); };
 
-  FinishLine finish_line(topology, layout, routed, connection.cluster, run.progress());
+  FinishLine finish_line(topology, layout, routed, connection.cluster, run.progress(),
+                         options_.close ? runtime::Ending::close : runtime::Ending::leave_open);
   const bool has_end = options_.until_end || ends_by_itself(layout, !files_.empty());
   Course course = plan_course(options_, topology, layout, files_, identity, run);
   log::info(fmt::format("running in group {} as instance {}, {}, with {}", quote(options_.group),

@@ -11,11 +11,13 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "transport/kafka/committers.hpp"
-#include "transport/kafka/ledger.hpp"
+#include "transport/commit/ledger.hpp"
 
 namespace weir::kafka {
 namespace {
+
+using commit::Ledger;
+using runtime::Reading;
 
 /// The rows whose output is gathered before it goes to the producer, and their bytes.
 constexpr std::size_t hand_over_rows = 1024;
@@ -29,7 +31,9 @@ Loader::Loader(Job& job, Load& load)
       committer_(make_committer(job.options.guarantee, job.producer_plan(load.name()), /*consumer=*/nullptr,
                                 job.diagnostics)),
       reader_(job.settings, job.diagnostics, [this] { return !goes_on(); }),
-      task_(job.pipeline.make_task(load.topic(), job.layout.wiring)),
+      stage_(job.layout.wiring.placement.stage_of[load.topic()].value()),
+      keeps_time_(job.layout.wiring.placement.stages[stage_].keeps_time),
+      task_(job.pipeline.make_task(stage_, /*partition=*/0, job.layout.wiring)),
       budget_(Ledger::largest_commit_bytes) {}
 
 void Loader::run() {
@@ -56,8 +60,9 @@ void Loader::work() {
   bool in_step = false;
   while (goes_on() && !failure_ && !load_.is_complete()) {
     const std::span<const InputRow> rows = load_.pending();
-    if (rows.empty()) continue;
-    if (!in_step) {
+    if (rows.empty()) {
+      if (in_step && !load_.is_complete()) in_step = tell_time(Reading::caught_up);
+    } else if (!in_step) {
       in_step = take_over();
     } else if (write(rows)) {
       stand_by_ = Millis{0};
@@ -65,6 +70,37 @@ void Loader::work() {
       in_step = false;
       stand_by_ = std::clamp(stand_by_ * 2, timing::first_stand_by, timing::longest_stand_by);
     }
+  }
+  if (keeps_time_ && !failure_ && load_.is_complete()) tell_end(in_step);
+}
+
+void Loader::tick(Reading reading) {
+  if (!keeps_time_) return;
+  const std::vector<Reading> readings(job_.layout.wiring.placement.stages[stage_].inputs.size(), reading);
+  task_->tick(readings, output_);
+}
+
+bool Loader::tell_time(Reading reading) {
+  tick(reading);
+  if (output_.records.empty()) return true;
+  const bool sent = committer_->send(output_.records);
+  output_.clear();
+  if (sent && committer_->commit({}) == Outcome::committed) return true;
+  renew_task();
+  return false;
+}
+
+/// The task would not say again what it believes it has said, and its time may be ahead of the committed
+/// rows.
+void Loader::renew_task() {
+  if (keeps_time_) task_ = job_.pipeline.make_task(stage_, /*partition=*/0, job_.layout.wiring);
+}
+
+/// Also for a load that was complete before: whoever completed it may have been stopped just short of this.
+void Loader::tell_end(bool in_step) {
+  while (!((in_step || committer_->prepare()) && tell_time(Reading::ended)) && goes_on()) {
+    in_step = false;
+    pause(timing::longest_backoff);
   }
 }
 
@@ -147,6 +183,7 @@ bool Loader::write(std::span<const InputRow> rows) {
   if (outcome != Outcome::committed) {
     budget_ = std::max(std::min(budget_, work.bytes) / 2, Ledger::smallest_commit_bytes);
     if (outcome == Outcome::unknown) doubt_ = std::move(work);
+    renew_task();
     return false;
   }
   budget_ = std::min(budget_ + budget_ / 4, Ledger::largest_commit_bytes);
@@ -163,8 +200,8 @@ bool Loader::process(std::span<const InputRow> rows, Work& work) {
   for (const InputRow& row : rows) {
     Record record = row.record;
     if (record.timestamp == 0) record.timestamp = now;
-    if (!(row.fault != nullptr ? task_->reject(record, *row.fault, output_)
-                               : task_->process(record, output_))) {
+    if (!(row.fault != nullptr ? task_->reject(load_.topic(), record, *row.fault, output_)
+                               : task_->process(load_.topic(), record, output_))) {
       work.failure = output_.failure;
       break;
     }
@@ -177,6 +214,7 @@ bool Loader::process(std::span<const InputRow> rows, Work& work) {
     if (!hand_over(work)) return false;
     bytes_handed_over = work.bytes;
   }
+  if (work.rows > 0) tick(Reading::behind);
   return hand_over(work);
 }
 

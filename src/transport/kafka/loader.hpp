@@ -9,7 +9,7 @@
 
 #include "runtime/output.hpp"
 #include "runtime/task.hpp"
-#include "transport/kafka/committer.hpp"
+#include "transport/kafka/committers.hpp"
 #include "transport/kafka/job.hpp"
 #include "transport/kafka/load.hpp"
 #include "transport/kafka/log_reader.hpp"
@@ -20,6 +20,9 @@ namespace weir::kafka {
 ///
 /// No group fences a loader. Its transactional id does, so each time that it takes the id it reads the
 /// bookmarks again before it writes. It recovers from everything in that way.
+///
+/// Where its rows go straight to a repartition topic, it also sends its watermark there: with its rows, while
+/// it waits for more, and for the last time when the load is complete.
 class Loader {
  public:
   /// Both must outlive this.
@@ -54,6 +57,11 @@ class Loader {
   [[nodiscard]] bool process(std::span<const InputRow> rows, Work& work);
   [[nodiscard]] bool hand_over(Work& work);
   [[nodiscard]] Outcome commit(const Bookmarks& bookmarks);
+  /// Commits what the task has to tell those downstream, if anything. False if it must take over again.
+  [[nodiscard]] bool tell_time(runtime::Reading reading);
+  void tell_end(bool in_step);
+  void tick(runtime::Reading reading);
+  void renew_task();
   void count(const Work& work);
   void warn_of_expiry();
 
@@ -61,6 +69,8 @@ class Loader {
   Load& load_;
   std::unique_ptr<Committer> committer_;
   LogReader reader_;
+  runtime::StageId stage_;
+  bool keeps_time_;
   std::unique_ptr<runtime::Task> task_;
   runtime::Output output_;
 

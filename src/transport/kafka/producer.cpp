@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
@@ -35,9 +36,25 @@ Owned<rd_kafka_headers_t> copy_headers(std::span<const Header> headers) {
   return copy;
 }
 
+bool is_changelog(const Layout& layout, runtime::TopicId topic) {
+  return std::ranges::any_of(layout.wiring.placement.stages, [&](const runtime::Stage& stage) {
+    return std::ranges::contains(stage.changelogs, topic);
+  });
+}
+
+Properties properties_of(const ProducerPlan& plan, BatchLimits batch_limits) {
+  Properties properties = plan.settings.for_producer(plan.member, batch_limits);
+  // A report for each record has its cost, but nothing else tells how far a changelog has come.
+  for (const runtime::Stage& stage : plan.layout.wiring.placement.stages) {
+    if (!stage.changelogs.empty()) properties["delivery.report.only.error"] = "false";
+  }
+  return properties;
+}
+
 }  // namespace
 
 std::int32_t choose_partition(const runtime::OutputRecord& record, int count) {
+  if (record.partition) return *record.partition;
   if (!record.key) return record.source_partition % count;
   if (record.window_bytes == 0) return RD_KAFKA_PARTITION_UA;
   return rd_kafka_msg_partitioner_murmur2(nullptr, record.key->data(),
@@ -47,10 +64,13 @@ std::int32_t choose_partition(const runtime::OutputRecord& record, int count) {
 Producer::Producer(const ProducerPlan& plan, Diagnostics& diagnostics)
     : plan_(plan),
       batch_limits_(plan.routed.batch_limits()),
-      client_(RD_KAFKA_PRODUCER, plan.settings.for_producer(plan.member, batch_limits_), diagnostics) {
-  for (const PlacedTopic& topic : plan.layout.topics) {
-    targets_.push_back(topic.is_written ? open(topic.name, static_cast<int>(topic.partitions.size()))
-                                        : Target());
+      client_(RD_KAFKA_PRODUCER, properties_of(plan, batch_limits_), diagnostics) {
+  targets_.resize(plan.layout.topics.size());
+  for (runtime::TopicId id = 0; id < targets_.size(); ++id) {
+    const PlacedTopic& topic = plan.layout.topics[id];
+    if (!topic.is_written || topic.partitions.empty()) continue;
+    targets_[id] = open(topic.name, static_cast<int>(topic.partitions.size()));
+    targets_[id].is_changelog = is_changelog(plan.layout, id);
   }
 }
 
@@ -78,9 +98,12 @@ const Producer::Target& Producer::target_of(const runtime::OutputRecord& record)
 Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
   const Target& target = target_of(record);
   Owned<rd_kafka_headers_t> headers = copy_headers(record.headers);
+  const std::int32_t partition = choose_partition(record, target.partitions);
+  std::int64_t* end = target.is_changelog ? &changelog_ends_[{record.topic, partition}] : nullptr;
   const auto fields = std::to_array<rd_kafka_vu_t>({
       {RD_KAFKA_VTYPE_RKT, {.rkt = target.handle.get()}},
-      {RD_KAFKA_VTYPE_PARTITION, {.i32 = choose_partition(record, target.partitions)}},
+      {RD_KAFKA_VTYPE_PARTITION, {.i32 = partition}},
+      {RD_KAFKA_VTYPE_OPAQUE, {.ptr = end}},
       {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
       {RD_KAFKA_VTYPE_KEY, {.mem = {const_cast<char*>(address_of(record.key)), size_of(record.key)}}},
       {RD_KAFKA_VTYPE_VALUE, {.mem = {const_cast<char*>(address_of(record.value)), size_of(record.value)}}},

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runtime/output.hpp"
@@ -20,6 +21,9 @@ struct ProducerPlan {
   const RoutedTopics& routed;
   std::string member;
 };
+
+/// By topic and partition: the offset after the last record that was delivered.
+using ChangelogEnds = std::map<std::pair<runtime::TopicId, std::int32_t>, std::int64_t>;
 
 /// Which of `count` partitions a record goes to, or RD_KAFKA_PARTITION_UA to leave that to the murmur2
 /// partitioner, which also knows of partitions that were added since.
@@ -45,6 +49,7 @@ class Producer {
   [[nodiscard]] Attempt<void> send(std::span<const runtime::OutputRecord> records);
   /// Succeeds once every record sent so far is delivered.
   [[nodiscard]] Attempt<void> flush(Millis timeout);
+  [[nodiscard]] const ChangelogEnds& changelog_ends() const { return changelog_ends_; }
   /// The best account of a failed call, which itself often says only that something went wrong before.
   [[nodiscard]] Failure cause_of(const Failure& failure);
 
@@ -52,6 +57,7 @@ class Producer {
   struct Target {
     Owned<rd_kafka_topic_t> handle;
     int partitions = 0;
+    bool is_changelog = false;
   };
 
   [[nodiscard]] Target open(const std::string& topic, int partitions) const;
@@ -61,6 +67,7 @@ class Producer {
 
   const ProducerPlan& plan_;
   BatchLimits batch_limits_;
+  ChangelogEnds changelog_ends_;  // before the client, whose delivery reports write to it
   Client client_;
   std::vector<Target> targets_;  // as in the layout; empty unless written
   std::map<std::string, Target, std::less<>> routed_;

@@ -14,6 +14,8 @@ namespace timing {
 inline constexpr Millis commit_interval{100};
 /// The longest that a thread sleeps before it looks for a stop request.
 inline constexpr Millis tick{50};
+/// How long a worker sleeps while it waits for a changelog.
+inline constexpr Millis restore_wait{2};
 /// For the first answer from any broker.
 inline constexpr Millis connect{8'000};
 /// For each later step of start-up.

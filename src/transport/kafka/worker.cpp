@@ -9,16 +9,10 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "transport/kafka/committers.hpp"
 #include "transport/kafka/identity.hpp"
 
 namespace weir::kafka {
 namespace {
-
-/// The input whose output is gathered before it goes to the producer.
-constexpr std::size_t hand_over_bytes = limits::mib;
-/// What a record costs beyond its key and value, so that empty ones fill a commit too.
-constexpr std::size_t record_overhead_bytes = 16;
 
 bool is_error(const rd_kafka_message_t* message) {
   return message->err != RD_KAFKA_RESP_ERR_NO_ERROR && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF;
@@ -28,6 +22,20 @@ Partition partition_of(const rd_kafka_message_t& message) {
   return {rd_kafka_topic_name(message.rkt), message.partition};
 }
 
+Consumer::Subscription subscription_of(const Layout& layout) {
+  Consumer::Subscription subscription;
+  for (const runtime::Stage& stage : layout.wiring.placement.stages) {
+    const auto lead =
+        std::ranges::find_if(stage.inputs, [&](runtime::TopicId id) { return layout.topics[id].is_lead; });
+    if (lead == stage.inputs.end()) continue;
+    std::vector<std::string>& companions = subscription[layout.topics[*lead].name];
+    for (const runtime::TopicId id : stage.inputs) {
+      if (id != *lead) companions.push_back(layout.topics[id].name);
+    }
+  }
+  return subscription;
+}
+
 }  // namespace
 
 Worker::Worker(Job& job, std::string member)
@@ -35,7 +43,16 @@ Worker::Worker(Job& job, std::string member)
       member_(std::move(member)),
       committer_(
           make_committer(job.options.guarantee, job.producer_plan(member_), &consumer_, job.diagnostics)),
-      ledger_(*committer_, job.run, random_name()) {}
+      changelogs_(job),
+      crew_({.pipeline = job.pipeline,
+             .wiring = job.layout.wiring,
+             .run = job.run,
+             .storage = job.storage,
+             .committer = *committer_,
+             .feed = *this,
+             .changelogs = changelogs_,
+             .ending = job.finish_line != nullptr ? std::optional(job.finish_line->ending()) : std::nullopt},
+            random_name()) {}
 
 void Worker::run() {
   try {
@@ -43,7 +60,7 @@ void Worker::run() {
     while (!job_.stopping()) step();
     finish();
   } catch (...) {
-    ledger_.roll_back();  // an open transaction would hold up every reader of the output
+    crew_.roll_back();  // an open transaction would hold up every reader of the output
     throw;
   }
 }
@@ -53,9 +70,8 @@ void Worker::step() {
     commit();
     join();
   }
-  const bool working = in_place_ && ledger_.in_step();
-  const Millis wait = commit_due_ ? std::min(commit_due_->left(), timing::tick) : timing::tick;
-  const Consumer::Batch batch = consumer_->poll(working ? wait : Millis{0});
+  const bool working = in_place_ && crew_.in_step();
+  const Consumer::Batch batch = consumer_->poll(working ? patience() : Millis{0});
 
   if (const std::optional<Failure> fatal = consumer_->fatal_error()) {
     replace_consumer(*fatal);
@@ -70,17 +86,24 @@ void Worker::step() {
 
   if (consumer_->rebalance()) {
     rebalance();
-  } else if (!in_place_ || !ledger_.in_step()) {
+  } else if (!in_place_ || !crew_.in_step()) {
+    if (crew_.in_step()) commit();
     back_off();
-    in_place_ = resume();
+    in_place_ = get_in_place();
   } else if (commit_due_ && commit_due_->passed()) {
     commit();
   }
 }
 
+Millis Worker::patience() const {
+  if (pace_ == commit::Pace::working) return Millis{0};
+  const Millis longest = pace_ == commit::Pace::waiting ? timing::restore_wait : timing::tick;
+  return commit_due_ ? std::min(commit_due_->left(), longest) : longest;
+}
+
 void Worker::finish() {
   commit();
-  for (const Deadline deadline(timing::shutdown_step); !ledger_.in_doubt().empty();) {
+  for (const Deadline deadline(timing::shutdown_step); !crew_.in_doubt().empty();) {
     if (committer_->prepare() && settle()) break;
     if (deadline.passed()) {
       log::warn(
@@ -93,14 +116,10 @@ void Worker::finish() {
 }
 
 void Worker::join() {
-  ledger_.roll_back();
-  lanes_.clear();
+  crew_.roll_back();
+  crew_.release(crew_.partitions());
   in_place_ = false;
-  std::vector<std::string> topics;
-  for (const PlacedTopic& topic : job_.layout.topics) {
-    if (topic.is_consumed) topics.push_back(topic.name);
-  }
-  consumer_.emplace(job_.settings.for_consumer(member_), topics, job_.diagnostics);
+  consumer_.emplace(job_.settings.for_consumer(member_), subscription_of(job_.layout), job_.diagnostics);
 }
 
 void Worker::replace_consumer(const Failure& fatal) {
@@ -125,37 +144,45 @@ void Worker::rebalance() {
   const Rebalance::Kind kind = consumer_->rebalance()->kind;
   if (kind == Rebalance::Kind::lose) {
     job_.diagnostics.warn("lose", "the group gave this worker's partitions away; joining again");
-    ledger_.roll_back();
+    crew_.roll_back();
   } else {
     commit();
   }
   in_place_ = false;
 
   if (kind != Rebalance::Kind::assign) {
-    for (const Partition& partition : consumer_->rebalance()->partitions) lanes_.erase(partition);
+    crew_.release(consumer_->moving());
     if (!consumer_->unassign()) join();
-  } else if (!lanes_.empty() && consumer_->is_another_member()) {
+  } else if (!crew_.partitions().empty() && consumer_->is_another_member()) {
     join();  // we were out of the group unawares, so what we hold may be another's
   } else {
-    in_place_ = resume();
+    in_place_ = get_in_place();
     if (!in_place_) back_off();
   }
 }
 
 bool Worker::settle() {
-  const Attempt<Offsets> committed = job_.cluster.committed(ledger_.in_doubt());
+  const Attempt<Offsets> committed = job_.cluster.committed(crew_.in_doubt());
   if (!committed) {
     job_.diagnostics.tolerate("read the group's offsets", committed.error());
     return false;
   }
-  if (!ledger_.settle(*committed)) {
+  if (!crew_.settle(*committed)) {
     log::warn(
         "others have since committed over an interrupted commit, so the summary may be short of its records");
   }
   return true;
 }
 
-std::optional<Offsets> Worker::first_offsets(const Partitions& partitions) {
+std::optional<Offsets> Worker::first_offsets(Partitions partitions) {
+  // Whatever is in a repartition topic was written for us.
+  const runtime::Topology& topology = job_.pipeline.topology();
+  Partitions internal;
+  std::erase_if(partitions, [&](const Partition& partition) {
+    if (!topology.topics[topology.find_topic(partition.topic).value()].is_internal()) return false;
+    internal.push_back(partition);
+    return true;
+  });
   const StartPolicy policy = job_.layout.start_policy;
   if (policy == StartPolicy::refuse && !partitions.empty()) {
     throw RunError(fmt::format("group {} has no offset for {}, and auto.offset.reset is \"error\"",
@@ -163,8 +190,9 @@ std::optional<Offsets> Worker::first_offsets(const Partitions& partitions) {
   }
   Attempt<Offsets> offsets =
       job_.cluster.offsets_at(policy == StartPolicy::latest ? Mark::stable_end : Mark::start, partitions);
-  if (!offsets) {
-    job_.diagnostics.tolerate("find where to start", offsets.error());
+  const Attempt<Offsets> beginnings = offsets ? job_.cluster.offsets_at(Mark::start, internal) : offsets;
+  if (!beginnings) {
+    job_.diagnostics.tolerate("find where to start", beginnings.error());
     return std::nullopt;
   }
   // A later stage must not skip what an earlier one has written since the start.
@@ -172,15 +200,16 @@ std::optional<Offsets> Worker::first_offsets(const Partitions& partitions) {
     const auto noted = job_.layout.first_ends.find(partition);
     if (noted != job_.layout.first_ends.end()) position = noted->second;
   }
+  offsets->insert(beginnings->begin(), beginnings->end());
   return *std::move(offsets);
 }
 
-bool Worker::resume() {
+bool Worker::get_in_place() {
   if (!committer_->prepare() || !settle()) return false;
 
-  Partitions ours;
-  if (consumer_->rebalance()) ours = consumer_->rebalance()->partitions;
-  for (const auto& [partition, lane] : lanes_) ours.push_back(partition);
+  const Partitions staying = crew_.partitions();
+  Partitions ours = consumer_->moving();
+  ours.insert(ours.end(), staying.begin(), staying.end());
   const Attempt<Offsets> committed = job_.cluster.committed(ours);
   if (!committed) {
     job_.diagnostics.tolerate("read the group's offsets", committed.error());
@@ -193,19 +222,9 @@ bool Worker::resume() {
   starts.insert(fresh->begin(), fresh->end());
 
   Offsets kept;
-  for (auto& [partition, lane] : lanes_) {
-    kept[partition] = starts.at(partition);
-    if (lane.cursor->next() != starts.at(partition).offset) lane.task.reset();  // it has seen too much
-  }
-  ledger_.restart(*committed, *fresh);
-  for (const auto& [partition, start] : starts) {
-    Lane& lane = lanes_[partition];
-    lane.cursor = &ledger_.cursor(partition);
-    lane.at_limit = false;
-    if (lane.task) continue;
-    lane.task = job_.pipeline.make_task(job_.pipeline.topology().find_topic(partition.topic).value(),
-                                        job_.layout.wiring);
-  }
+  for (const Partition& partition : staying) kept[partition] = starts.at(partition);
+  crew_.restart(*committed, *fresh);
+  pace_ = commit::Pace::working;
   commit_due_.emplace(timing::commit_interval);  // where the fresh ones start is committed too
 
   Attempt<void> placed = consumer_->rebalance() ? consumer_->assign(starts) : Attempt<void>();
@@ -226,81 +245,48 @@ void Worker::back_off() {
 }
 
 void Worker::process(Consumer::Batch batch) {
-  if (batch.empty()) return;
-  if (!commit_due_) commit_due_.emplace(timing::commit_interval);
+  if (!commit_due_ && (!batch.empty() || crew_.needs_ticks())) commit_due_.emplace(timing::commit_interval);
+  headers_.reset();
   while (!batch.empty()) {
     const rd_kafka_message_t& first = *batch.front();
     const auto end = std::ranges::find_if(batch, [&](const rd_kafka_message_t* message) {
       return message->partition != first.partition || message->rkt != first.rkt;
     });
-    const auto lane = lanes_.find(partition_of(first));
-    if (lane != lanes_.end() && !process(lane->first, lane->second, {batch.begin(), end})) return;
+    const std::optional<commit::Crew::Intake> intake = crew_.intake(partition_of(first));
+    if (intake && !process(*intake, {batch.begin(), end})) return;
     batch = {end, batch.end()};
   }
-  static_cast<void>(hand_over());
+  pace_ = crew_.advance();
+  if (pace_ == commit::Pace::done && crew_.in_step()) changelogs_.rest();
 }
 
-bool Worker::process(const Partition& partition, Lane& lane, Consumer::Batch messages) {
-  if (lane.at_limit) return true;
-  const std::int64_t limit =
-      job_.finish_line != nullptr ? job_.finish_line->limit(partition) : FinishLine::no_limit;
-  Record record{.topic = partition.topic};
+bool Worker::process(const commit::Crew::Intake& intake, Consumer::Batch messages) {
+  commit::Arrival arrival{.record = {.topic = intake.inlet.partition.topic}};
   for (const rd_kafka_message_t* message : messages) {
     if (message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-      lane.cursor->skip_to(message->offset);
+      commit::Crew::take_end(intake, message->offset);
       continue;
     }
-    if (message->offset >= limit) {
-      lane.cursor->skip_to(message->offset);
-      lane.at_limit = true;
-      consumer_->pause(partition);
-      return true;
-    }
-
-    if (!run_task(*lane.task, *message, record)) return false;
-    lane.cursor->pass_record(message->offset, rd_kafka_message_leader_epoch(message));
-    input_bytes_ += message->key_len + message->len + record_overhead_bytes;
-    if (input_bytes_ >= std::min(hand_over_bytes, ledger_.room()) && !hand_over()) return false;
+    arrival.is_unreadable = !read_record(*message, arrival.record, headers_);
+    arrival.leader_epoch = rd_kafka_message_leader_epoch(message);
+    if (!crew_.take(intake, arrival)) return false;
   }
   return true;
 }
 
-bool Worker::run_task(runtime::Task& task, const rd_kafka_message_t& message, Record& record) {
-  // A task may wait here for minutes, for a registry or a routed topic. If the transaction or the
-  // partitions are gone by then, the next commit fails like any other.
-  try {
-    if (read_record(message, record, output_.arena)
-            ? task.process(record, output_)
-            : task.reject(record, {.message = "the record's headers cannot be read"}, output_)) {
-      return true;
-    }
-  } catch (const RunError& error) {
-    if (!job_.stopping()) throw;
-    log::info(error.what());  // its wait has ended at the request to stop
-    output_.clear();
-    ledger_.roll_back();
-    return false;
-  }
-  const std::string failure = output_.failure.value();
-  // If the commit fails, we meet this record again.
-  if (hand_over() && ledger_.commit()) throw RunError(failure);
-  return false;
+void Worker::pause(const Partition& partition) { consumer_->pause(partition); }
+
+void Worker::resume(const Partition& partition, const Position& from) {
+  if (!consumer_->seek({{partition, from}})) in_place_ = false;
 }
 
-bool Worker::hand_over() {
-  if (!output_.console.empty()) job_.run.console().show(output_.console);
-  ledger_.add(output_, std::exchange(input_bytes_, 0));
-  output_.clear();
-  if (ledger_.room() == 0) {
-    commit();
-    commit_due_.emplace(timing::commit_interval);  // for the rest of the batch
-  }
-  return ledger_.in_step();
+std::int64_t Worker::limit(const Partition& partition) const {
+  return job_.finish_line != nullptr ? job_.finish_line->limit(partition) : no_limit;
 }
 
 void Worker::commit() {
   commit_due_.reset();
-  if (ledger_.commit()) backoff_ = Millis{0};
+  if (crew_.commit()) backoff_ = Millis{0};
 }
 
 void Worker::handle_error(const rd_kafka_message_t& message) {
@@ -318,11 +304,11 @@ void Worker::handle_error(const rd_kafka_message_t& message) {
     job_.diagnostics.tolerate(fmt::format("read {}", describe(partition)), failure);
     return;
   }
-  const auto lane = lanes_.find(partition);
+  const std::optional<commit::Crew::Intake> intake = crew_.intake(partition);
   throw RunError(
       fmt::format("offset {} of {} is out of range: records were deleted before group {} read them, or the "
                   "topic was truncated or created again ({})",
-                  lane == lanes_.end() ? message.offset : lane->second.cursor->next(), describe(partition),
+                  intake ? intake->inlet.tail.offset : message.offset, describe(partition),
                   quote(job_.options.group), printable(failure.text)),
       "to go on from the oldest record that is left, run once with -X auto.offset.reset=earliest");
 }

@@ -1,24 +1,24 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "runtime/output.hpp"
-#include "runtime/task.hpp"
+#include "base/arena.hpp"
+#include "transport/commit/crew.hpp"
+#include "transport/kafka/changelogs.hpp"
+#include "transport/kafka/committers.hpp"
 #include "transport/kafka/consumer.hpp"
 #include "transport/kafka/job.hpp"
-#include "transport/kafka/ledger.hpp"
 
 namespace weir::kafka {
 
-/// One thread's share of a run: a member of the group, a producer, and a task for each partition
-/// that the group gives it.
+/// One thread's share of a run: a member of the group, a producer, and a crew with a lane for each
+/// partition of a stage that the group gives it.
 ///
 /// It recovers from everything in one way. After a rebalance or a failure it discards what it polls
 /// until it has read the committed offsets again and moved the consumer there.
-class Worker {
+class Worker final : private commit::Feed {
  public:
   /// `member` names this worker across restarts. `job` must outlive this.
   Worker(Job& job, std::string member);
@@ -27,15 +27,6 @@ class Worker {
   void run();
 
  private:
-  /// A partition that is ours.
-  struct Lane {
-    std::unique_ptr<runtime::Task> task;
-    Cursor* cursor = nullptr;
-    /// It met a record beyond the finish line, and is paused.
-    bool at_limit = false;
-  };
-  using Lanes = std::map<Partition, Lane>;
-
   void step();
   void finish();
 
@@ -43,34 +34,35 @@ class Worker {
   void join();
   void replace_consumer(const Failure& fatal);
   void rebalance();
-  /// Gets the ledger in step and the consumer in place, answering an assignment if one is waiting.
-  [[nodiscard]] bool resume();
-  [[nodiscard]] std::optional<Offsets> first_offsets(const Partitions& partitions);
+  /// Gets the crew in step and the consumer in place, answering an assignment if one is waiting.
+  [[nodiscard]] bool get_in_place();
+  [[nodiscard]] std::optional<Offsets> first_offsets(Partitions partitions);
   [[nodiscard]] bool settle();
   void back_off();
 
   // Records.
   void process(Consumer::Batch batch);
-  /// Takes the messages of one partition. False if the rest of the batch is void.
-  [[nodiscard]] bool process(const Partition& partition, Lane& lane, Consumer::Batch messages);
-  /// False if the rest of the batch is void.
-  [[nodiscard]] bool run_task(runtime::Task& task, const rd_kafka_message_t& message, Record& record);
-  /// Hands the tasks' output to the ledger and the console, and commits if the ledger is full.
-  [[nodiscard]] bool hand_over();
+  /// Hands in the messages of one partition. False if the rest of the batch is void.
+  [[nodiscard]] bool process(const commit::Crew::Intake& intake, Consumer::Batch messages);
+  [[nodiscard]] Millis patience() const;
   void commit();
   void handle_error(const rd_kafka_message_t& message);
+
+  void pause(const Partition& partition) override;
+  void resume(const Partition& partition, const Position& from) override;
+  [[nodiscard]] std::int64_t limit(const Partition& partition) const override;
 
   Job& job_;
   std::string member_;
   std::optional<Consumer> consumer_;
   std::unique_ptr<Committer> committer_;
-  Ledger ledger_;
-  Lanes lanes_;
-  /// The consumer's next records are those at the ledger's cursors.
+  KafkaChangelogs changelogs_;
+  commit::Crew crew_;
+  /// The consumer's next records are those that the crew expects.
   bool in_place_ = false;
 
-  runtime::Output output_;
-  std::size_t input_bytes_ = 0;  // behind output_
+  Arena headers_;  // of the batch
+  commit::Pace pace_ = commit::Pace::done;
   std::optional<Deadline> commit_due_;
   Millis backoff_{0};
   std::optional<Deadline> rivalry_;

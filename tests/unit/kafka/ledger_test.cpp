@@ -1,10 +1,10 @@
-#include "transport/kafka/ledger.hpp"
+#include "transport/commit/ledger.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace weir::kafka {
+namespace weir::commit {
 namespace {
 
 class NoConsole final : public runtime::Console {
@@ -32,6 +32,10 @@ class Broker final : public Committer {
     abort();
     if (fate == Fate::succeeds) return Outcome::committed;
     return fate == Fate::refused ? Outcome::failed : Outcome::unknown;
+  }
+  [[nodiscard]] std::int64_t end_of(runtime::TopicId /*changelog*/,
+                                    std::int32_t /*partition*/) const override {
+    return std::ssize(output);
   }
   void abort() override { open_.clear(); }
 
@@ -115,6 +119,23 @@ TEST_F(LedgerTest, AnotherOwnersCommitOfTheSameOffsetIsNotCounted) {
   EXPECT_EQ(run.totals().records, 0U);
 }
 
+TEST_F(LedgerTest, ATouchedOffsetIsCommittedAgainWithItsMark) {
+  ledger.commit();
+  ledger.cursor(partition).touch();
+  ledger.cursor(partition).mark(":ended");
+  ledger.commit();
+  EXPECT_EQ(broker.commits, 2);
+  EXPECT_EQ(broker.offsets.at(partition).stamp, "weir:me:2:ended");
+}
+
+TEST_F(LedgerTest, ALostCommitOfAnOffsetThatDidNotMoveIsKnownToBeLost) {
+  ledger.commit();
+  ledger.cursor(partition).touch();
+  broker.fate = Broker::Fate::request_lost;
+  EXPECT_FALSE(ledger.commit());
+  EXPECT_TRUE(recover());
+}
+
 TEST_F(LedgerTest, CommitsShrinkAfterAFailureAndGrowBack) {
   process(Ledger::largest_commit_bytes);
   EXPECT_EQ(ledger.room(), 0U);
@@ -131,4 +152,4 @@ TEST_F(LedgerTest, CommitsShrinkAfterAFailureAndGrowBack) {
 }
 
 }  // namespace
-}  // namespace weir::kafka
+}  // namespace weir::commit

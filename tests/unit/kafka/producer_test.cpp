@@ -18,6 +18,10 @@ TEST(ChoosePartition, AWindowedKeyGoesWhereJavaPutsItsInnerKey) {
   }
 }
 
+TEST(ChoosePartition, ARecordOfAnInternalTopicGoesWhereItSays) {
+  EXPECT_EQ(choose_partition({.source_partition = 7, .partition = 3, .key = "dock-1"}, 6), 3);
+}
+
 TEST(ChoosePartition, ARecordWithoutAKeyFollowsItsSource) {
   EXPECT_EQ(choose_partition({.source_partition = 7}, 6), 1);
   EXPECT_EQ(choose_partition({.source_partition = 7, .key = ""}, 6), RD_KAFKA_PARTITION_UA);
