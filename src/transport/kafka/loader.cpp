@@ -60,10 +60,11 @@ void Loader::work() {
   bool in_step = false;
   while (goes_on() && !failure_ && !load_.is_complete()) {
     const std::span<const InputRow> rows = load_.pending();
-    if (rows.empty()) {
-      if (in_step && !load_.is_complete()) in_step = tell_time(Reading::caught_up);
-    } else if (!in_step) {
+    if (rows.empty() && (!keeps_time_ || load_.is_complete())) continue;
+    if (!in_step) {
       in_step = take_over();
+    } else if (rows.empty()) {
+      in_step = tell_time(Reading::caught_up);
     } else if (write(rows)) {
       stand_by_ = Millis{0};
     } else {
