@@ -20,6 +20,10 @@ namespace {
 
 using Kind = sql::Join::Kind;
 
+/// In `weir query`, a join without WITHIN pairs rows however far apart they are: this is over 30,000 years.
+constexpr sql::Within any_time = {
+    .before = std::int64_t{1} << 50U, .after = std::int64_t{1} << 50U, .grace = 0};
+
 bool names_column(const sql::Select& select, const std::string& alias, const std::string& column) {
   bool is_named = false;
   for_each_expression(select, [&](const sql::Expr& expression) {
@@ -123,7 +127,7 @@ class JoinBinder {
         .has_key = side == 1 ? earlier.scope->is_key({keys.left, 1}) : equals_key(*keys.left)};
     const JoinOperand right{
         .relation = own.scope->relation(), .key = *keys.right, .has_key = own.scope->is_key({keys.right, 1})};
-    check_join(written, side == 1, left, right, catalog_.plan());
+    check_join(written, side == 1, left, right, catalog_);
 
     const operators::Outer outer{.left = written.kind == Kind::left || written.kind == Kind::full,
                                  .right = written.kind == Kind::right || written.kind == Kind::full};
@@ -183,7 +187,7 @@ class JoinBinder {
   [[nodiscard]] operators::Spec choose_spec(const sql::Join& written, const Relation& left,
                                             const Relation& right, operators::Outer outer) const {
     if (left.is_table) return operators::TableJoin{.outer = outer};
-    if (!right.is_table) return bind_within(*written.within, outer);
+    if (!right.is_table) return bind_within(written.within.value_or(any_time), outer);
     const TableRules rules =
         right.is_stream ? *catalog_.plan().streams[right.branches.front().source].table : TableRules();
     return operators::Lookup{

@@ -31,12 +31,12 @@ std::size_t side_read_by(const sql::Expr& operand, const JoinScope& names) {
                     "other conditions belong in WHERE");
 }
 
-void check_kinds(const sql::Join& join, const Relation& left, const Relation& right) {
+void check_kinds(const sql::Join& join, const Relation& left, const Relation& right, bool needs_within) {
   if (left.is_table && !right.is_table) {
     throw ScriptError(join.span, "a table cannot be joined to a stream that comes after it",
                       "put the stream first: FROM stream JOIN table");
   }
-  if (!right.is_table && !join.within) {
+  if (!right.is_table && !join.within && needs_within) {
     throw ScriptError(join.span, "a join of two streams needs WITHIN",
                       "say how far apart in time rows may be, before ON: WITHIN 1 MINUTE");
   }
@@ -124,11 +124,11 @@ JoinKeys find_join_keys(const sql::Join& join, std::size_t side, const JoinScope
 }
 
 void check_join(const sql::Join& join, bool is_first, const JoinOperand& left, const JoinOperand& right,
-                const Plan& plan) {
-  check_kinds(join, left.relation, right.relation);
+                const Catalog& catalog) {
+  check_kinds(join, left.relation, right.relation, /*needs_within=*/!catalog.shows_final_rows());
   if (right.relation.is_table) require_primary_key(right);
   if (left.relation.is_table && !left.has_key) check_foreign_key(join, is_first, left);
-  check_windows(join, left, right, plan);
+  check_windows(join, left, right, catalog.plan());
 }
 
 }  // namespace weir::plan
