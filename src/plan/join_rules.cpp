@@ -124,7 +124,7 @@ JoinKeys find_join_keys(const sql::Join& join, std::size_t side, const JoinScope
 }
 
 void check_join(const sql::Join& join, bool is_first, const JoinOperand& left, const JoinOperand& right,
-                const Catalog& catalog) {
+                Catalog& catalog) {
   check_kinds(join, left.relation, right.relation, /*needs_within=*/!catalog.shows_final_rows());
   if (right.relation.is_table) require_primary_key(right);
   if (left.relation.is_table && !left.has_key) check_foreign_key(join, is_first, left);

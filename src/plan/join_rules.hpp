@@ -25,6 +25,6 @@ struct JoinOperand {
 
 /// Checks the kind of join, its WITHIN, its keys and its windows.
 void check_join(const sql::Join& join, bool is_first, const JoinOperand& left, const JoinOperand& right,
-                const Catalog& catalog);
+                Catalog& catalog);
 
 }  // namespace weir::plan
