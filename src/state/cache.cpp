@@ -59,21 +59,16 @@ class Eviction {
   std::array<double, 3> owed_{};
 };
 
-template <typename Table>
-void shrink_if_sparse(Table& table) {
-  if (table.size() <= table.capacity() / 8) table.rehash(0);
-}
-
 }  // namespace
 
 Cache::Cache(ShardDisk& disk)
     : disk_(disk), has_all_entries_(!disk.checkpoint()), has_all_lists_(!disk.checkpoint()) {}
 
 Node* Cache::find_entry(std::string_view key) {
-  if (const auto found = entries_.find(key); found != entries_.end()) {
+  if (Node* found = entries_.find(key)) {
     found->second.use = Use::again;
-    last_found_ = &*found;
-    return last_found_;
+    last_found_ = found;
+    return found;
   }
   if (has_all_entries_ || (knows_absent_entry_ && absent_entry_ == key)) return nullptr;
   Node* node = read({.key = key});
@@ -85,8 +80,8 @@ Node* Cache::find_entry(std::string_view key) {
 }
 
 Node* Cache::find_item(const Address& address) {
-  const auto list = lists_.find(*address.list);
-  if (list == lists_.end()) {
+  ListNode* list = lists_.find(*address.list);
+  if (list == nullptr) {
     return has_all_lists_ || (knows_absent_list_ && absent_list_ == *address.list) ? nullptr : read(address);
   }
   auto& items = list->second.items;
@@ -96,18 +91,17 @@ Node* Cache::find_item(const Address& address) {
 
 bool Cache::is_changed(const Address& address) const {
   if (!address.list) {
-    const auto entry = entries_.find(address.key);
-    return entry != entries_.end() && entry->second.is_changed();
+    const Node* entry = entries_.find(address.key);
+    return entry != nullptr && entry->second.is_changed();
   }
-  const auto list = lists_.find(*address.list);
-  if (list == lists_.end()) return false;
+  ListNode* list = lists_.find(*address.list);
+  if (list == nullptr) return false;
   const auto item = list->second.items.find(address.key);
   return item != list->second.items.end() && item->second.is_changed();
 }
 
 const List* Cache::load_list(std::string_view key) {
-  const auto found = lists_.find(key);
-  ListNode* list = found == lists_.end() ? nullptr : &*found;
+  ListNode* list = lists_.find(key);
   if (list != nullptr) {
     list->second.use = Use::again;
     if (list->second.is_loaded) return &list->second;
@@ -147,20 +141,19 @@ void Cache::fill(Cell& cell, const StoredValue& stored) {
 Node& Cache::add(const Address& address) {
   if (address.list) return add_item(list_for(*address.list), address.key);
   knows_absent_entry_ = false;
-  last_found_ = &*entries_.try_emplace(address.key).first;
+  last_found_ = &entries_.add(address.key);
   node_bytes_ += bytes_of(*last_found_);
   return *last_found_;
 }
 
 ListNode& Cache::list_for(std::string_view key) {
-  const auto [list, is_new] = lists_.try_emplace(key);
-  if (is_new) {
-    const bool was_absent = knows_absent_list_ && absent_list_ == key;
-    if (was_absent) knows_absent_list_ = false;
-    list->second.is_loaded = has_all_lists_ || was_absent;
-    node_bytes_ += bytes_of(*list);
-  }
-  return *list;
+  if (ListNode* found = lists_.find(key)) return *found;
+  ListNode& list = lists_.add(key);
+  const bool was_absent = knows_absent_list_ && absent_list_ == key;
+  if (was_absent) knows_absent_list_ = false;
+  list.second.is_loaded = has_all_lists_ || was_absent;
+  node_bytes_ += bytes_of(list);
+  return list;
 }
 
 Node& Cache::add_item(ListNode& list, std::string_view key) {
@@ -185,7 +178,7 @@ void Cache::remove(Node& node) {
   ListNode* list = node.second.list;
   if (list == nullptr) {
     last_found_ = nullptr;
-    entries_.erase(entries_.find(node.first));
+    entries_.erase(node);
     return;
   }
   auto& items = list->second.items;
@@ -196,31 +189,30 @@ void Cache::remove(Node& node) {
     knows_absent_list_ = true;
   }
   node_bytes_ -= bytes_of(*list);
-  lists_.erase(lists_.find(list->first));
+  lists_.erase(*list);
 }
 
 void Cache::trim() {
   Eviction eviction;
-  for (const Node& entry : entries_) eviction.count(entry.second.use, evictable_bytes(entry));
-  for (const ListNode& list : lists_) eviction.count(list.second.use, evictable_bytes(list));
+  const auto count = [&](const auto& node) { eviction.count(node.second.use, evictable_bytes(node)); };
+  entries_.for_each(count);
+  lists_.for_each(count);
   eviction.plan();
 
   last_found_ = nullptr;
-  absl::erase_if(entries_, [&](Node& entry) {
+  entries_.erase_if([&](Node& entry) {
     if (!eviction.picks(std::exchange(entry.second.use, Use::none), evictable_bytes(entry))) return false;
     has_all_entries_ = false;
     node_bytes_ -= bytes_of(entry);
     return true;
   });
-  absl::erase_if(lists_, [&](ListNode& list) {
+  lists_.erase_if([&](ListNode& list) {
     if (eviction.picks(std::exchange(list.second.use, Use::none), evictable_bytes(list)))
       evict_items(list.second);
     if (!list.second.items.empty()) return false;
     node_bytes_ -= bytes_of(list);
     return true;
   });
-  shrink_if_sparse(entries_);
-  shrink_if_sparse(lists_);
 }
 
 void Cache::evict_items(List& list) {
@@ -233,10 +225,8 @@ void Cache::evict_items(List& list) {
 }
 
 void Cache::clear() {
-  entries_.clear();
-  lists_.clear();
-  shrink_if_sparse(entries_);
-  shrink_if_sparse(lists_);
+  entries_ = {};
+  lists_ = {};
   node_bytes_ = 0;
   has_all_entries_ = true;
   has_all_lists_ = true;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -11,6 +9,7 @@
 #include <utility>
 
 #include "state/layout.hpp"
+#include "state/node_table.hpp"
 #include "state/shard.hpp"
 #include "state/shard_disk.hpp"
 
@@ -84,9 +83,7 @@ class Cache {
   void trim();
   /// The disk has been wiped.
   void clear();
-  [[nodiscard]] std::size_t bytes() const {
-    return node_bytes_ + ((entries_.capacity() + lists_.capacity()) * (sizeof(void*) + 1));
-  }
+  [[nodiscard]] std::size_t bytes() const { return node_bytes_ + entries_.bytes() + lists_.bytes(); }
 
  private:
   Node* find_entry(std::string_view key);
@@ -98,8 +95,8 @@ class Cache {
   void evict_items(List& list);
 
   ShardDisk& disk_;
-  absl::node_hash_map<std::string, Cell> entries_;
-  absl::node_hash_map<std::string, List> lists_;
+  NodeTable<Cell> entries_;
+  NodeTable<List> lists_;
   std::size_t node_bytes_ = 0;
   // While these hold, a miss needs no reading.
   bool has_all_entries_;
