@@ -13,7 +13,7 @@ constexpr std::int64_t need_not_wait = std::numeric_limits<std::int64_t>::min();
 /// Of an input with an empty queue: whether a record that goes before one of this time may still come.
 bool holds_back(const Inlet& inlet, const Task& task, std::int64_t time) {
   if (inlet.has_ended()) return false;
-  if (!inlet.is_caught_up()) return true;
+  if (!inlet.is_caught_up() || inlet.is_awaited) return true;
   if (inlet.is_fed_back) return false;
   const std::int64_t frontier = task.frontier(inlet.topic);
   return frontier != Task::end_of_time && time >= frontier;

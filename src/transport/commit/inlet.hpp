@@ -18,6 +18,7 @@ struct Inlet {
   bool is_table = false;
   bool is_fed_back = false;
   /// The script writes this topic and the run has an end, so there is more to come until that is reached.
+  /// What a repartition topic says of its senders may be left from an earlier run.
   bool is_awaited = false;
   /// It goes before the others, until it has caught up once.
   bool is_loading = false;
@@ -43,7 +44,7 @@ struct Inlet {
   /// Moves on from the front of the queue, which the task has had.
   void pop();
 
-  [[nodiscard]] bool is_caught_up() const { return queue.empty() && at_end && !is_awaited; }
+  [[nodiscard]] bool is_caught_up() const { return queue.empty() && at_end; }
   [[nodiscard]] bool has_ended() const;
   [[nodiscard]] runtime::Reading reading() const;
 };

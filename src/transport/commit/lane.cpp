@@ -35,7 +35,8 @@ Lane::Lane(const Site& site, runtime::StageId stage, std::int32_t partition)
     inlet.partition = {topic.name, partition};
     inlet.is_table = topic.is_table;
     inlet.is_fed_back = std::ranges::contains(stage_.fed_back, inlet.topic);
-    inlet.is_awaited = site.ending && topic.is_written() && !topic.is_internal() && !inlet.is_fed_back;
+    inlet.is_awaited =
+        site.ending && topic.is_written() && !inlet.is_fed_back && !(topic.is_internal() && site.may_go_on);
     inlet.is_loading = topic.loads_first;
   }
 }
@@ -176,6 +177,7 @@ std::size_t Lane::changed_bytes() const {
 }
 
 void Lane::trim() {
+  if (task_) task_->write_down();  // it then holds no change for taking back
   for (const LoggedShard& logged : shards_) {
     if (logged.is_restored()) logged.shard().trim();
   }

@@ -89,6 +89,8 @@ struct Site {
   Changelogs& changelogs;
   /// Absent unless the run has an end.
   std::optional<runtime::Ending> ending;
+  /// The end is that of a load, which may be live and never come.
+  bool may_go_on = false;
 };
 
 /// What became of a slice of work. Of several, the greatest counts.

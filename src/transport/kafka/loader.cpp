@@ -37,6 +37,10 @@ Loader::Loader(Job& job, Load& load)
       budget_(Ledger::largest_commit_bytes) {}
 
 void Loader::run() {
+  if (load_.is_complete()) {  // before the state had to be rebuilt
+    tell_end();
+    return;
+  }
   try {
     work();
   } catch (const RunError& error) {
@@ -51,6 +55,7 @@ void Loader::run() {
   if (doubt_ && !load_.is_complete())
     log::warn("stopping without knowing how the last commit ended, so the summary leaves it out");
   if (!job_.run.console().satisfied()) load_.conclude(written_);
+  if (load_.is_complete()) tell_end();
 }
 
 void Loader::work() {
@@ -72,7 +77,6 @@ void Loader::work() {
       stand_by_ = std::clamp(stand_by_ * 2, timing::first_stand_by, timing::longest_stand_by);
     }
   }
-  if (keeps_time_ && !failure_ && load_.is_complete()) tell_end(in_step);
 }
 
 void Loader::tick(Reading reading) {
@@ -97,11 +101,17 @@ void Loader::renew_task() {
   if (keeps_time_) task_ = job_.pipeline.make_task(stage_, /*partition=*/0, job_.layout.wiring);
 }
 
-/// Also for a load that was complete before: whoever completed it may have been stopped just short of this.
-void Loader::tell_end(bool in_step) {
-  while (!((in_step || committer_->prepare()) && tell_time(Reading::ended)) && goes_on()) {
-    in_step = false;
-    pause(timing::longest_backoff);
+/// A task downstream that starts afresh takes this one to be busy until it hears otherwise, so a run without
+/// an end goes on saying it. No row is at stake, so that needs no transaction, and fences no other process.
+void Loader::tell_end() {
+  if (!keeps_time_) return;
+  ProducerPlan plan = job_.producer_plan(load_.name());
+  plan.is_plain = true;
+  committer_ =
+      make_committer(Guarantee::at_least_once, std::move(plan), /*consumer=*/nullptr, job_.diagnostics);
+  while (!job_.stopping()) {
+    if (committer_->prepare() && tell_time(Reading::ended) && job_.finish_line != nullptr) return;
+    std::this_thread::sleep_for(timing::tick);
   }
 }
 

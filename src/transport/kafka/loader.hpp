@@ -22,13 +22,14 @@ namespace weir::kafka {
 /// bookmarks again before it writes. It recovers from everything in that way.
 ///
 /// Where its rows go straight to a repartition topic, it also sends its watermark there: with its rows, while
-/// it waits for more, and for the last time when the load is complete.
+/// it waits for more, and once the load is complete.
 class Loader {
  public:
   /// Both must outlive this.
   Loader(Job& job, Load& load);
 
-  /// Works until the load is complete or the job is stopping. Throws if it cannot go on.
+  /// Works until the job is stopping, or the load is complete and none needs to hear so any longer.
+  /// Throws if it cannot go on.
   void run();
 
  private:
@@ -59,7 +60,7 @@ class Loader {
   [[nodiscard]] Outcome commit(const Bookmarks& bookmarks);
   /// Commits what the task has to tell those downstream, if anything. False if it must take over again.
   [[nodiscard]] bool tell_time(runtime::Reading reading);
-  void tell_end(bool in_step);
+  void tell_end();
   void tick(runtime::Reading reading);
   void renew_task();
   void count(const Work& work);

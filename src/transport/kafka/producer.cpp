@@ -44,6 +44,7 @@ bool is_changelog(const Layout& layout, runtime::TopicId topic) {
 
 Properties properties_of(const ProducerPlan& plan, BatchLimits batch_limits) {
   Properties properties = plan.settings.for_producer(plan.member, batch_limits);
+  if (plan.is_plain) properties.erase("transactional.id");
   // A report for each record has its cost, but nothing else tells how far a changelog has come.
   for (const runtime::Stage& stage : plan.layout.wiring.placement.stages) {
     if (!stage.changelogs.empty()) properties["delivery.report.only.error"] = "false";

@@ -20,6 +20,8 @@ struct ProducerPlan {
   const Layout& layout;
   const RoutedTopics& routed;
   std::string member;
+  /// Whatever the guarantee, it uses no transactions.
+  bool is_plain = false;
 };
 
 /// By topic and partition: the offset after the last record that was delivered.

@@ -75,7 +75,7 @@ void Supervisor::start_loader(Load& load) {
   ++loading_;
   threads_.emplace_back([this, &load] {
     guard([&] {
-      if (!load.is_complete()) Loader(job_, load).run();
+      Loader(job_, load).run();
       if (job_.finish_line != nullptr && load.is_complete()) job_.finish_line->note_loaded(load.topic());
     });
     --loading_;

@@ -51,7 +51,8 @@ Worker::Worker(Job& job, std::string member)
              .committer = *committer_,
              .feed = *this,
              .changelogs = changelogs_,
-             .ending = job.finish_line != nullptr ? std::optional(job.finish_line->ending()) : std::nullopt},
+             .ending = job.finish_line != nullptr ? std::optional(job.finish_line->ending()) : std::nullopt,
+             .may_go_on = !job.options.until_end},
             random_name()) {}
 
 void Worker::run() {
