@@ -13,8 +13,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = Path(os.environ.get("WEIR_CONFORMANCE") or ROOT.parent / "shared" / "conformance" / "ksql")
 PASSING = Path(__file__).with_name("ksql-passing.txt")
-STATEFUL = re.compile(r"\b(TABLE|JOIN|GROUP\s+BY|WINDOW)\b", re.IGNORECASE)
-LEAST_STATELESS_PERCENT = 98
+LEAST_PERCENT_OF_OUTPUTS = 98
+LEAST_PERCENT_OF_REFUSALS = 90
 
 
 @dataclass
@@ -22,7 +22,6 @@ class Run:
     name: str
     passed: bool
     report: str
-    is_stateless: bool
     is_refusal: bool
 
     @property
@@ -55,10 +54,7 @@ def runs(weir):
     verdicts = re.finditer(r"^(PASS|FAIL) (.*)\n(?: .*\n)*", done.stdout, re.MULTILINE)
     for verdict, (file, case) in zip(verdicts, cases_in_order(), strict=True):
         assert verdict[2].startswith(f"{file}: ")
-        is_stateless = not STATEFUL.search(" ".join(case["statements"]))
-        found.append(
-            Run(verdict[2], verdict[1] == "PASS", verdict[0], is_stateless, "expectedException" in case)
-        )
+        found.append(Run(verdict[2], verdict[1] == "PASS", verdict[0], "expectedException" in case))
     return found
 
 
@@ -79,16 +75,18 @@ def test_no_run_that_passed_fails(runs):
     assert not gone, f"{len(gone)} recorded runs were not run; have the cases or their names changed?"
 
 
-def test_nearly_all_stateless_runs_pass(runs, capsys):
-    stateless = [run for run in runs if run.is_stateless and not run.is_refusal]
+@pytest.mark.parametrize(
+    ("kind", "is_refusal", "least_percent"),
+    [("runs with output", False, LEAST_PERCENT_OF_OUTPUTS), ("refusals", True, LEAST_PERCENT_OF_REFUSALS)],
+)
+def test_nearly_all_runs_pass(runs, capsys, kind, is_refusal, least_percent):
+    chosen = [run for run in runs if run.is_refusal == is_refusal]
     recorded = set(PASSING.read_text().split())
     with capsys.disabled():
-        print(f"\nstateless runs:     {figure(stateless)}")
-        print(f"stateless refusals: {figure([run for run in runs if run.is_stateless and run.is_refusal])}")
-        print(f"all:                {figure(runs)}")
-        if new := sum(run.passed and run.hash not in recorded for run in runs):
+        print(f"\n{kind}: {figure(chosen)}")
+        if new := sum(run.passed and run.hash not in recorded for run in chosen):
             print(f"{new} passing runs are not recorded; run with WEIR_UPDATE_PASSING=1")
-    assert stateless
-    if 100 * sum(run.passed for run in stateless) < LEAST_STATELESS_PERCENT * len(stateless):
-        failures = "".join(run.report for run in stateless if not run.passed)
-        pytest.fail(f"only {figure(stateless)} stateless runs pass:\n{failures}", pytrace=False)
+    assert chosen
+    if 100 * sum(run.passed for run in chosen) < least_percent * len(chosen):
+        failures = "".join(run.report for run in chosen if not run.passed)
+        pytest.fail(f"only {figure(chosen)} {kind} pass:\n{failures}", pytrace=False)

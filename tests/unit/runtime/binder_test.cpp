@@ -1,3 +1,6 @@
+#include "plan/binder.hpp"
+
+#include "plan/signature.hpp"
 #include "runtime/driver.hpp"
 
 namespace weir::testing {
@@ -39,7 +42,7 @@ TEST(Binder, RefusesQueriesWithThePlaceAndAWayOut) {
            {R"(SELECT id FROM orders WHERE id = "abcdef";)", R"("abcdef")", "no column", "single quotes"},
            {"SELECT place.zone FROM orders;", "place", "not a stream", "PLACE->"},
            {"SELECT orders.id FROM orders o;", "orders", "not a stream", "called O"},
-           {"SELECT id FROM ordres;", "ordres", "no stream named ORDRES", "ORDERS"},
+           {"SELECT id FROM ordres;", "ordres", "no stream or table named ORDRES", "ORDERS"},
            {"SELECT id FROM orders WHERE amount;", "amount", "WHERE needs a BOOLEAN", "compare"},
            {"SELECT id, amount AS id FROM orders;", "amount AS id", "two columns named ID", "AS"},
            {"SELECT NULL FROM orders;", "NULL", "NULL has none", "CAST"},
@@ -93,6 +96,156 @@ TEST(Binder, RefusesSourcesWithThePlaceAndAWayOut) {
        }) {
     expect_refused(refusal);
   }
+}
+
+constexpr std::string_view others =
+    "CREATE STREAM pays (id STRING KEY, paid INT) WITH (KAFKA_TOPIC='pays', VALUE_FORMAT='JSON');"
+    "CREATE TABLE zones (zone STRING PRIMARY KEY, land STRING) WITH (KAFKA_TOPIC='zones', "
+    "VALUE_FORMAT='JSON');"
+    "CREATE TABLE lands (code STRING PRIMARY KEY, tax INT) WITH (KAFKA_TOPIC='lands', VALUE_FORMAT='JSON');";
+
+void expect_all_refused(std::vector<Refusal> refusals) {
+  for (Refusal& refusal : refusals) {
+    refusal.sql.insert(0, others);
+    expect_refused(refusal);
+  }
+}
+
+TEST(Binder, RefusesTablesWithThePlaceAndAWayOut) {
+  const std::string count = "SELECT id, COUNT(*) FROM orders WINDOW SESSION (1 DAY) GROUP BY id";
+  expect_all_refused({
+      {"CREATE TABLE t (a INT) WITH (KAFKA_TOPIC='t', FORMAT='JSON');", "t", "no PRIMARY KEY", "declare"},
+      {declare("(a INT)", "FORMAT='JSON', TTL='1 DAY'"), "'1 DAY'", "needs a table", "CREATE TABLE"},
+      {declare("(a INT)", "FORMAT='JSON', IDLE_TIMEOUT='0 SECONDS'"), "'0 SECONDS'", "cannot be",
+       "more than 0"},
+      {declare("(a INT)", "FORMAT='JSON', ALLOWED_LATENESS='100001 DAYS'"), "'100001 DAYS'", "cannot be",
+       "100,000"},
+      {"CREATE TABLE t WITH (GLOBAL=true) AS SELECT * FROM zones;", "GLOBAL", "does not apply", "declares"},
+      {"CREATE TABLE t WITH (TTL='1 DAY') AS " + count + ";", "'1 DAY'", "without windows", "remove"},
+      {"CREATE TABLE t AS " + count + "; CREATE TABLE u AS SELECT * FROM t;", "SELECT * FROM t",
+       "windowed table T", "declare a stream"},
+      {"CREATE STREAM t AS SELECT * FROM zones;", "SELECT * FROM zones", "gives a table", "CREATE TABLE"},
+      {"CREATE TABLE t AS SELECT * FROM pays;", "SELECT * FROM pays", "gives a stream", "GROUP BY"},
+      {"CREATE VIEW v AS SELECT land FROM zones;", "SELECT land FROM zones", "key column ZONE", "add"},
+      {"SELECT * FROM zones PARTITION BY land;", "land", "another key", "GROUP BY"},
+      {"SELECT * FROM pays UNION ALL SELECT * FROM lands;", "SELECT * FROM lands", "takes streams", "unite"},
+      {"SELECT EXPLODE(ARRAY[1]) FROM zones;", "EXPLODE(ARRAY[1])", "on a table", "split a stream"},
+      {"INSERT INTO lands SELECT * FROM lands;", "lands", "into the table", "declare a stream"},
+      {"INSERT INTO lands (tax) VALUES (1);", "(1)", "PRIMARY KEY column CODE", "key"},
+      {"DROP STREAM lands;", "lands", "is a table", "DROP TABLE"},
+      {"ALTER TABLE pays ADD COLUMN a INT;", "pays", "is a stream", "ALTER STREAM"},
+      {"CREATE VIEW v AS SELECT * FROM pays JOIN lands ON id = code; DROP TABLE lands;", "lands",
+       "the view V", "drop"},
+  });
+}
+
+TEST(Binder, RefusesGroupsWithThePlaceAndAWayOut) {
+  const auto window = [](const std::string& clause, const std::string& message, const std::string& hint) {
+    return Refusal{"SELECT COUNT(*) FROM pays WINDOW " + clause + " GROUP BY id;", "WINDOW " + clause,
+                   message, hint};
+  };
+  expect_all_refused({
+      {"SELECT COUNT(*) FROM pays;", "COUNT(*)", "needs GROUP BY", "constant"},
+      {"SELECT id FROM pays GROUP BY id;", "id", "needs an aggregate", "COUNT(*)"},
+      {"SELECT paid, COUNT(*) FROM pays GROUP BY id;", "paid", "neither in GROUP BY", "group by it"},
+      {"SELECT piad, COUNT(*) FROM pays GROUP BY id;", "piad", "no column PIAD", "PAID"},
+      {"SELECT SUM(paid), SUM(x.paid) FROM pays GROUP BY id;", "x", "not a stream", "PAYS"},
+      {"SELECT SUM(COUNT(*)) FROM pays GROUP BY id;", "COUNT(*)", "cannot stand here", "inside another"},
+      {"SELECT id FROM pays WHERE MAX(paid) > 1;", "MAX(paid)", "cannot stand here", "HAVING"},
+      {"SELECT id FROM pays HAVING paid > 1;", "paid > 1", "needs GROUP BY", "WHERE"},
+      {"SELECT COUNT(*) FROM pays GROUP BY id, pays.id;", "pays.id", "twice", "remove"},
+      {"SELECT COUNT(*) FROM pays GROUP BY MAP('a' := paid);", "MAP('a' := paid)", "MAP", "keys"},
+      {"SELECT COUNT(*) FROM pays GROUP BY id PARTITION BY paid;", "paid", "both", "remove"},
+      {"SELECT COUNT(*) FROM pays GROUP BY id EMIT FINAL;", "EMIT FINAL", "needs a WINDOW", "CHANGES"},
+      {"SELECT MAX(tax) FROM lands GROUP BY code;", "MAX(tax)", "cannot aggregate a table", "take back"},
+      {"SELECT COUNT(*) FROM lands WINDOW SESSION (1 DAY) GROUP BY tax;", "WINDOW SESSION (1 DAY)",
+       "is a table", "remove"},
+      {"SELECT MIN(windowend) FROM pays WINDOW SESSION (1 DAY) GROUP BY id;", "windowend", "only be selected",
+       "view"},
+      window("TUMBLING (SIZE 0 DAYS)", "more than 0", "longer"),
+      window("HOPPING (SIZE 1 HOUR, ADVANCE BY 2 HOURS)", "no more than SIZE", "starts"),
+      window("HOPPING (SIZE 10001 SECONDS, ADVANCE BY 1 SECOND)", "limit of 10,000", "ADVANCE BY"),
+      window("TUMBLING (SIZE 1 HOUR, RETENTION 2 HOURS)", "RETENTION is shorter", "GRACE PERIOD"),
+  });
+}
+
+TEST(Binder, RefusesJoinsWithThePlaceAndAWayOut) {
+  const auto join = [](const std::string& first, const std::string& rest, const std::string& message,
+                       const std::string& hint) {
+    return Refusal{"SELECT * FROM " + first + " " + rest + ";", rest, message, hint};
+  };
+  const std::string insert = "INSERT INTO pays SELECT id, tax AS paid FROM orders JOIN lands ON id = code;";
+  expect_all_refused({
+      join("orders o", "JOIN pays p ON o.id = p.id", "needs WITHIN", "1 MINUTE"),
+      join("lands", "JOIN pays ON id = code", "comes after it", "stream first"),
+      join("pays", "RIGHT JOIN lands ON id = code", "no RIGHT or FULL", "LEFT JOIN"),
+      join("zones", "FULL JOIN lands ON land = code", "foreign key", "LEFT JOIN"),
+      {"SELECT * FROM pays JOIN lands WITHIN 1 DAY ON id = code;", "WITHIN 1 DAY", "no WITHIN", "remove"},
+      {"SELECT * FROM pays JOIN lands ON paid = tax;", "tax", "PRIMARY KEY of the table LANDS", "CODE"},
+      {"SELECT * FROM pays JOIN lands ON paid = code;", "paid = code", "cannot match", "CAST"},
+      {"SELECT * FROM pays JOIN lands ON id > code;", "id > code", "one equality", "WHERE"},
+      {"SELECT * FROM pays JOIN lands ON 'a' = code;", "'a'", "exactly one source", "WHERE"},
+      {"SELECT * FROM pays JOIN lands ON paid = paid;", "paid = paid", "must compare lands", "WHERE"},
+      {"SELECT * FROM pays JOIN lands ON id = coed;", "coed", "no column COED", "CODE"},
+      {"SELECT id FROM orders o JOIN pays p WITHIN 1 DAY ON o.id = p.id;", "id", "more than one",
+       "O.ID or P.ID"},
+      {"SELECT x.* FROM pays JOIN lands ON id = code;", "x", "not a source", "PAYS, LANDS"},
+      {"SELECT * FROM pays a JOIN pays b WITHIN 1 DAY ON a.id = b.id;", "pays", "itself", "subquery"},
+      {"SELECT * FROM pays a JOIN lands A ON id = code;", "A", "two sources", "rename"},
+      {"SELECT * FROM pays JOIN (SELECT * FROM lands) ON id = code;", "(SELECT * FROM lands)", "needs a name",
+       "AS"},
+      {"SELECT * FROM zones JOIN lands l ON zone = l.code JOIN (SELECT * FROM lands) m ON land = m.code;",
+       "land", "only the first join", "view"},
+      {insert + insert, "pays", "already named", "QUERY_ID"},
+  });
+}
+
+TEST(Binder, LimitsTheStepsWithState) {
+  std::string sql = "CREATE VIEW v0 AS SELECT id, COUNT(*) AS n FROM orders GROUP BY id;";
+  const auto doubled = [](int level) {
+    const std::string last = "v" + std::to_string(level - 1);
+    return "SELECT a.id AS id, b.n AS n FROM " + last + " a JOIN " + last + " b ON a.id = b.id";
+  };
+  for (int level = 1; level <= 6; ++level)
+    sql += "CREATE VIEW v" + std::to_string(level) + " AS " + doubled(level) + ";";
+  expect_refused({sql, doubled(6), "limit of 64", "a table"});
+}
+
+plan::Plan plan_of(const std::string& sql) {
+  return plan::bind({.name = "test.sql", .text = std::string(orders) + std::string(others) + sql},
+                    {.group = "app"});
+}
+
+std::string signature(const std::string& query) {
+  const plan::Plan bound = plan_of(query);
+  return signature_of(bound.queries.back(), bound);
+}
+
+TEST(Binder, KnowsAGroupsStateByItsKeyAndItsCallsAlone) {
+  const std::string first = signature("SELECT UCASE(id), SUM(paid), COUNT(*) FROM pays GROUP BY UCASE(id);");
+  EXPECT_EQ(first, signature("select count() n, 2 * sum( p.paid ), SUM(paid) from pays p where paid > 0 "
+                             "group by (ucase(p.ID)) having count(*) > 1;"));
+  EXPECT_NE(first, signature("SELECT SUM(paid), COUNT(*) FROM pays GROUP BY LCASE(id);"));
+  EXPECT_NE(first, signature("SELECT SUM(paid + 1), COUNT(*) FROM pays GROUP BY UCASE(id);"));
+}
+
+TEST(Binder, KnowsAJoinsStateByItsKeysAndItsSourcesAlone) {
+  const std::string first = signature("SELECT * FROM orders o JOIN pays p WITHIN 1 DAY ON amount = paid;");
+  EXPECT_EQ(first, signature("SELECT b.ROWTIME FROM orders a JOIN pays b WITHIN 24 HOURS ON b.paid = "
+                             "a.amount WHERE a.id > 'x';"));
+  EXPECT_NE(first, signature("SELECT * FROM orders o JOIN pays p WITHIN 1 DAY ON -amount = paid;"));
+}
+
+TEST(Binder, KeepsAWindowedTopicForItsRetention) {
+  const auto retention = [](const std::string& properties) {
+    return plan_of("CREATE TABLE t " + properties +
+                   " AS SELECT COUNT(*) FROM pays WINDOW SESSION (1 HOUR, RETENTION 2 DAYS) GROUP BY id;")
+        .streams.back()
+        .topics.front()
+        .retention_millis;
+  };
+  EXPECT_EQ(retention(""), 172'800'000);
+  EXPECT_EQ(retention("WITH (RETENTION_MS=5)"), 5);
 }
 
 TEST(Binder, RefusesAPlanFarLargerThanItsScript) {

@@ -156,15 +156,30 @@ TEST(ParserErrors, AVariableIsNeverReadAsSql) {
   EXPECT_THROW(parse_script("PRINT '${a}'", {{"a", "\xE9"}}), ScriptError);
 }
 
+TEST(ParserErrors, TablesWindowsAndJoins) {
+  expect_errors({
+      {"CREATE TABLE t (a INT ~KEY~)", "a table's key is a PRIMARY KEY", "write PRIMARY KEY"},
+      {"SELECT * FROM a WINDOW ~TUMBLNG~ (SIZE 1 DAY)",
+       R"(expected TUMBLING, HOPPING or SESSION, found "TUMBLNG")", "did you mean"},
+      {"SELECT * FROM a WINDOW SESSION (1 ~WEEK~)", R"x(expected a unit of time, found "WEEK")x", "DAYS"},
+      {"SELECT * FROM a WINDOW HOPPING (SIZE 1 DAY~)~", R"x(expected ",", found ")")x", "ADVANCE BY"},
+      {"SELECT * FROM a WINDOW SESSION (~100001 DAYS~)", "this is longer than the limit of 100,000 days",
+       "shorter"},
+      {"SELECT * FROM a JOIN b WITHIN ~9223372036854775807 DAYS~",
+       "this is longer than the limit of 100,000 days", "shorter"},
+      {"SELECT * FROM a JOIN b ON x = y ~WITHIN~ 1 DAY", "WITHIN comes before ON", "JOIN source"},
+      {"SELECT * FROM a ~OUTER~ JOIN b ON x = y", R"(expected a kind of join, found "OUTER")",
+       "FULL OUTER JOIN"},
+      {"SELECT * FROM a GROUP BY ~()~", "GROUP BY needs at least one expression", "column"},
+      {"SELECT * FROM a GROUP BY b ~WINDOW~ SESSION (1 DAY)",
+       R"(expected the end of the query, found "WINDOW")", "[WINDOW ...] [WHERE ...]"},
+  });
+}
+
 TEST(ParserErrors, WhatIsNotSupportedYetSaysSo) {
   const std::vector<std::pair<std::string, std::string>> features = {
-      {"CREATE SOURCE ~TABLE~ t", "CREATE TABLE"},
-      {"DROP ~TABLE~ t", "DROP TABLE"},
-      {"SELECT * FROM a ~LEFT JOIN~ b", "LEFT JOIN"},
-      {"SELECT * FROM a x ~JOIN~ b", "JOIN"},
-      {"SELECT * FROM a ~WINDOW~ TUMBLING", "WINDOW"},
-      {"SELECT COUNT(*) FROM a WHERE b ~GROUP BY~ c", "GROUP BY"},
-      {"SELECT * FROM a ~EMIT FINAL~", "EMIT FINAL"},
+      {"CREATE SOURCE ~CONNECTOR~ c", "CREATE SOURCE CONNECTOR"},
+      {"SELECT * FROM a ~MATCH_RECOGNIZE (~", "MATCH_RECOGNIZE"},
       {"SELECT a IN ~(SELECT~ 1)", "a subquery in an expression"},
       {"SELECT ~DATE '2026'~", "a typed literal"},
   };

@@ -274,6 +274,50 @@ TEST(Parser, PutsInVariables) {
   EXPECT_EQ(std::get<Print>(off.at(1)).topic.text, "${t}");
 }
 
+TEST(Parser, ReadsTables) {
+  const auto table = only<CreateStream>("CREATE OR REPLACE SOURCE TABLE t (id INT PRIMARY KEY, v INT)");
+  EXPECT_TRUE(table.is_table && table.is_source && table.or_replace);
+  EXPECT_TRUE(table.columns.at(0).is_key && !table.columns.at(1).is_key);
+  EXPECT_TRUE(only<Drop>("DROP TABLE IF EXISTS t").is_table);
+  EXPECT_FALSE(only<Drop>("DROP STREAM t").is_table);
+  EXPECT_TRUE(only<AlterStream>("ALTER TABLE t ADD COLUMN w INT").is_table);
+}
+
+TEST(Parser, ReadsWindowsAndGroups) {
+  const Select select =
+      only<Query>(
+          "SELECT a FROM s WINDOW w HOPPING (SIZE 1 HOUR, ADVANCE BY 5 MINUTES, RETENTION 2 DAYS, "
+          "GRACE PERIOD 7 MILLISECONDS) WHERE c GROUP BY (a, b) HAVING d EMIT FINAL")
+          .branches.at(0);
+  const WindowClause window = select.window.value();
+  EXPECT_EQ(window.kind, WindowClause::Kind::hopping);
+  EXPECT_EQ(window.size, 3'600'000);
+  EXPECT_EQ(window.advance, 300'000);
+  EXPECT_EQ(window.retention, 172'800'000);
+  EXPECT_EQ(window.grace, 7);
+  EXPECT_EQ(select.group_by.size(), 2U);
+  EXPECT_EQ(outline(select.having.value()), "D");
+  EXPECT_EQ(select.emit, Emit::final);
+}
+
+TEST(Parser, ReadsJoins) {
+  const Select select =
+      only<Query>(
+          "SELECT * FROM a LEFT JOIN b WITHIN (1 SECOND, 2 SECONDS) GRACE PERIOD 0 DAYS ON p "
+          "FULL OUTER JOIN (SELECT * FROM c) right ON q JOIN d WITHIN 3 SECONDS ON r")
+          .branches.at(0);
+  EXPECT_FALSE(select.source.alias);
+  ASSERT_EQ(select.joins.size(), 3U);
+  EXPECT_EQ(select.joins[0].kind, Join::Kind::left);
+  const Within range = select.joins[0].within.value();
+  EXPECT_TRUE(range.before == 1000 && range.after == 2000 && range.grace == 0);
+  EXPECT_EQ(select.joins[1].kind, Join::Kind::full);
+  EXPECT_EQ(select.joins[1].source.alias.value().text, "RIGHT");
+  EXPECT_EQ(select.joins[2].kind, Join::Kind::inner);
+  EXPECT_EQ(select.joins[2].within.value().after, 3000);
+  EXPECT_FALSE(select.joins[2].within.value().grace);
+}
+
 TEST(Parser, ReadsPrint) {
   const auto print = only<Print>("PRINT 'valid-messages' FROM BEGINNING INTERVAL 3 LIMIT 0");
   EXPECT_EQ(print.topic.text, "valid-messages");
