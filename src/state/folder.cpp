@@ -3,18 +3,14 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 
 namespace weir::state {
 namespace {
@@ -27,36 +23,6 @@ constexpr std::string_view mark_name = "weir.corrupt";
 
 [[noreturn]] void fail(const fs::path& folder, int code) {
   throw RunError(fmt::format("cannot use the state folder {}: {}", folder.string(), describe_errno(code)));
-}
-
-bool is_numbered(std::string_view name, std::string_view prefix, std::string_view suffix) {
-  constexpr std::size_t least_digits = 6;
-  if (name.size() < prefix.size() + least_digits + suffix.size()) return false;
-  return name.starts_with(prefix) && name.ends_with(suffix) &&
-         std::ranges::all_of(name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()),
-                             is_digit);
-}
-
-bool is_data_file(std::string_view name) {
-  return is_numbered(name, "", ".sst") || is_numbered(name, "", ".log");
-}
-
-bool is_rocksdb_file(std::string_view name) {
-  constexpr std::array<std::string_view, 4> fixed = {"CURRENT", "IDENTITY", "LOCK", "LOG"};
-  return std::ranges::contains(fixed, name) || is_data_file(name) || is_numbered(name, "MANIFEST-", "") ||
-         is_numbered(name, "OPTIONS-", "") || is_numbered(name, "OPTIONS-", ".dbtmp") ||
-         is_numbered(name, "", ".dbtmp") || is_numbered(name, "LOG.old.", "");
-}
-
-std::vector<std::string> names_in(const fs::path& folder) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
-       at.increment(error)) {
-    names.push_back(at->path().filename().string());
-  }
-  if (error) fail(folder, error.value());
-  return names;
 }
 
 }  // namespace
@@ -91,7 +57,13 @@ Folder::~Folder() {
   if (!lock_) fs::remove_all(path_, ignored);
 }
 
-bool Folder::has_data() const { return std::ranges::any_of(names_in(path_), is_data_file); }
+bool Folder::has_data() const {
+  std::error_code error;
+  for (fs::directory_iterator at(database(), error); at != fs::directory_iterator(); at.increment(error)) {
+    if (at->path().extension() == ".sst" || at->path().extension() == ".log") return true;
+  }
+  return error == std::errc::not_a_directory;
+}
 
 void Folder::mark_corrupt() const {
   // If even this fails, the next run meets the same corruption and tries again.
@@ -106,14 +78,10 @@ bool Folder::is_marked_corrupt() const {
 void Folder::discard_state() const {
   // The mark comes first and goes last, so that work which is cut short is taken up again.
   mark_corrupt();
-  std::vector<std::string> names = names_in(path_);
-  std::erase_if(names, [](const std::string& name) { return !is_rocksdb_file(name); });
-  names.emplace_back(mark_name);
-  for (const std::string& name : names) {
-    std::error_code error;
-    fs::remove(path_ / name, error);
-    if (error) fail(path_, error.value());
-  }
+  std::error_code error;
+  fs::remove_all(database(), error);
+  if (!error) fs::remove(path_ / mark_name, error);
+  if (error) fail(path_, error.value());
 }
 
 }  // namespace weir::state

@@ -6,7 +6,7 @@
 
 namespace weir::state {
 
-/// A folder for RocksDB's files, which no other process uses while this lasts.
+/// A folder for state, which no other process uses while this lasts.
 class Folder {
  public:
   /// Makes the folder if need be, and locks it. Throws RunError if it cannot.
@@ -18,12 +18,14 @@ class Folder {
   ~Folder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// RocksDB has a folder to itself, since it would take a user's 2026.log for its own, and delete it.
+  [[nodiscard]] std::filesystem::path database() const { return path_ / "weir.rocksdb"; }
 
-  /// Whether there are tables or write-ahead logs.
+  /// Whether there are tables or write-ahead logs, or something other than a folder in the database's place.
   [[nodiscard]] bool has_data() const;
   void mark_corrupt() const;
   [[nodiscard]] bool is_marked_corrupt() const;
-  /// Deletes RocksDB's files and the mark, and nothing else.
+  /// Deletes the database and the mark, and nothing else.
   void discard_state() const;
 
  private:

@@ -128,13 +128,13 @@ class RocksDisk final : public Disk {
     if (is_started_) return;
     if (!folder_) folder_ = std::make_shared<Folder>();
     std::error_code error;
-    const bool is_new = !std::filesystem::exists(folder_->path() / "CURRENT", error) && !error;
+    const bool is_new = !std::filesystem::exists(folder_->database() / "CURRENT", error) && !error;
     if (is_new && folder_->has_data()) fail_as_corrupt(*this, "its CURRENT file is missing");
 
     rocksdb::Options options = make_options(memory_bytes_);
     options.create_if_missing = is_new;
     options.avoid_flush_during_shutdown = is_temporary_;
-    check(rocksdb::DB::Open(options, folder_->path().string(), &db_), "open");
+    check(rocksdb::DB::Open(options, folder_->database().string(), &db_), "open");
     is_started_ = true;
   }
 

@@ -48,11 +48,15 @@ void ShardDisk::Writer::erase_timer(std::string_view timer) {
 }
 
 void ShardDisk::Writer::added(std::size_t bytes) {
-  shard_.is_written_ = true;
   pending_bytes_ += bytes;
-  if (!shard_.is_scratch() || pending_bytes_ < scratch_batch_bytes) return;
+  if (shard_.is_scratch() && pending_bytes_ >= scratch_batch_bytes) write();
+}
+
+void ShardDisk::Writer::write() {
+  if (pending_bytes_ == 0) return;
   batch_->write();
   pending_bytes_ = 0;
+  shard_.is_written_ = true;
 }
 
 void ShardDisk::Writer::finish(const Checkpoint& checkpoint) {
@@ -63,9 +67,9 @@ void ShardDisk::Writer::finish(const Checkpoint& checkpoint) {
     append_big_endian(value_, checkpoint.saved_at);
     value_ += checkpoint.log_id;
     batch_->put(shard_.registry_key_, value_.view());
-    shard_.is_written_ = true;
+    added(value_.view().size());
   }
-  batch_->write();
+  write();
   shard_.checkpoint_ = checkpoint;
 }
 

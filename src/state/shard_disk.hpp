@@ -51,6 +51,7 @@ class ShardDisk {
 
    private:
     void added(std::size_t bytes);
+    void write();
 
     ShardDisk& shard_;
     std::unique_ptr<Disk::Batch> batch_;
