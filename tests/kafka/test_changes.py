@@ -202,7 +202,7 @@ def test_a_state_folder_is_for_one_process_and_is_rebuilt_if_spoiled(app, shop):
     process.stop()
 
     def spoil(pattern):
-        files = list((folder / "state" / app.group).glob(pattern))
+        files = [file for file in (folder / "state" / app.group).rglob(pattern) if file.is_file()]
         assert files
         for file in files:
             file.write_bytes(b"\xa5" * 100 + file.read_bytes()[100:])
