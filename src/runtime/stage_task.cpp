@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/intake.hpp"
+#include "runtime/partitioner_watch.hpp"
 
 namespace weir::runtime {
 namespace {
@@ -13,7 +14,10 @@ class StageTask final : public Task {
  public:
   StageTask(const Blueprint& blueprint, const Stage& stage, std::int32_t partition, const Wiring& wiring,
             std::span<state::Shard* const> shards)
-      : stage_(stage), parts_(blueprint, partition, wiring) {
+      : stage_(stage),
+        parts_(blueprint, partition, wiring),
+        partitioners_(blueprint.topology, stage, partition,
+                      wiring.placement.partitions[stage.inputs.front()]) {
     for (std::size_t i = 0; i < stage.changelogs.size(); ++i) parts_.shards[stage.changelogs[i]] = shards[i];
     for (const TopicId topic : stage.inputs) inputs_.push_back(make_input(topic));
     for (const auto& [changelog, shard] : parts_.shards) shard->note_changes_in(&parts_.accounts.undo());
@@ -27,6 +31,7 @@ class StageTask final : public Task {
   }
 
   bool process(TopicId topic, const Record& record, Output& out) override {
+    partitioners_.look_at(topic, record);
     parts_.accounts.begin(out);
     const Input& input = input_for(topic);
     return input.intake ? input.intake->process(record, out) : input.segment->receive(input.feed, record);
@@ -127,6 +132,7 @@ class StageTask final : public Task {
 
   const Stage& stage_;
   TaskParts parts_;
+  PartitionerWatch partitioners_;
   std::map<std::size_t, std::vector<Part>> queries_;
   std::vector<SegmentRun*> timed_;
   std::vector<Input> inputs_;  // as the stage's

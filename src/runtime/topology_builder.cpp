@@ -88,9 +88,9 @@ class TopologyBuilder {
     topic.rows = rows_read_by(plan_, intake);
     for (const plan::Intake::Reader& reader : intake.readers) {
       const plan::Stream& stream = plan_.streams[reader.stream];
+      topic.is_windowed = topic.is_windowed || stream.window.has_value();
       if (!stream.table) continue;
       topic.is_table = true;
-      topic.is_windowed = topic.is_windowed || stream.window.has_value();
       topic.loads_first = topic.loads_first || stream.table->loads_first;
       topic.is_global = topic.is_global ||
                         std::ranges::contains(plan_.global_copies, reader.stream, &plan::GlobalCopy::stream);
