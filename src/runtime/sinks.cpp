@@ -208,6 +208,9 @@ class ConsoleSink final : public operators::Operator {
       deletion.columns.push_back(console.layout.columns[column]);
     deletion.columns.push_back(deleted_column());
     deletion_encoder_ = make_encoder(deletion);
+    for (const char* bound : {"WINDOWSTART", "WINDOWEND"})
+      deletion.columns.insert(deletion.columns.end() - 1, {.name = bound, .type = Type(TypeKind::bigint)});
+    window_deletion_encoder_ = make_encoder(deletion);
   }
 
   Verdict push(const Row& row, Context& context) override {
@@ -224,13 +227,18 @@ class ConsoleSink final : public operators::Operator {
   Verdict encode_deletion(const Row& row, Bytes& json) {
     deletion_.clear();
     for (const std::size_t column : *console_.deletion_columns) deletion_.push_back(row.columns[column]);
+    if (row.window) {
+      deletion_.push_back(Value::of_integer(row.window->start));
+      deletion_.push_back(Value::of_integer(row.window->end));
+    }
     deletion_.push_back(Value::of_boolean(true));
-    return deletion_encoder_->encode(deletion_, json);
+    return (row.window ? window_deletion_encoder_ : deletion_encoder_)->encode(deletion_, json);
   }
 
   const plan::ToConsole& console_;
   std::unique_ptr<Encoder> encoder_;
   std::unique_ptr<Encoder> deletion_encoder_;
+  std::unique_ptr<Encoder> window_deletion_encoder_;
   std::vector<Value> deletion_;
   StepId step_;
   Outlet& outlet_;

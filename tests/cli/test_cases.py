@@ -169,7 +169,6 @@ def test_numbers_are_exact_but_for_doubles(run, format):
 
 STATEMENT = {"type": "io.confluent.ksql.util.KsqlStatementException", "message": "ksqlDB's own words"}
 UNKNOWN = [SOURCE, "CREATE STREAM o AS SELECT k, absent FROM s;"]
-TABLE = "CREATE TABLE t (k INT PRIMARY KEY, n INT) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON');"
 
 
 def test_refusals(passes, fails):
@@ -186,7 +185,7 @@ def test_refusals(passes, fails):
     assert "it was accepted" in fails(inputs=[BAD], expectedException=STATEMENT)
     assert "only the last statement" in fails(statements=[*UNKNOWN, COPY], expectedException=STATEMENT)
     assert "not the script" in fails(statements=UNKNOWN, expectedException={"type": "StreamsException"})
-    assert "does not count" in fails(statements=[TABLE], expectedException=STATEMENT)
+    assert "does not count" in fails(statements=["SHOW STREAMS;"], expectedException=STATEMENT)
     assert "no topic" in fails(inputs=[ONE | {"topic": "x"}], expectedException={})
 
 
@@ -266,6 +265,33 @@ def test_an_input_names_its_stream_or_brings_its_schema(run):
     )
     schemas = {"d/Sale.avsc": record_of("Sale", paid="int"), "d/Refund.avsc": record_of("Refund", back="int")}
     run("test", "d", files={"d/t.json": case} | schemas)
+
+
+def test_tables_and_their_windows(passes, fails):
+    hopping = "WINDOW HOPPING (SIZE 10 MILLISECONDS, ADVANCE BY 5 MILLISECONDS, GRACE PERIOD 0 SECONDS)"
+    case = {
+        "statements": [
+            SOURCE,
+            f"CREATE TABLE o AS SELECT k, SUM(n) AS n FROM s {hopping} GROUP BY k EMIT FINAL;",
+        ],
+        "inputs": [ONE, ONE | {"timestamp": 12}],
+        "outputs": [COPIED | {"window": {"start": 0, "end": 10, "type": "time"}}],  # the others stay open
+    }
+
+    def post(**source):
+        return {"sources": [{"name": "O", "schema": "K STRING PRIMARY KEY, N INT"} | source]}
+
+    passes(**case, post=post(type="table", keyFormat={"windowType": "HOPPING", "windowSize": 10}))
+    assert "expected STREAM, found TABLE" in fails(**case, post=post(type="stream"))
+    assert "expected TUMBLING, found HOPPING" in fails(
+        **case, post=post(keyFormat={"windowType": "TUMBLING"})
+    )
+
+
+def test_an_input_that_an_aggregate_cannot_take_is_a_refusal(passes):
+    total = "CREATE TABLE o AS SELECT k, SUM(CAST(n AS DECIMAL(1,0))) AS n FROM s GROUP BY k;"
+    nine = ONE | {"value": {"n": 9}}
+    passes(statements=[SOURCE, total], inputs=[nine, nine], expectedException={"type": "StreamsException"})
 
 
 def test_windows_are_part_of_the_key(passes, fails):

@@ -267,8 +267,8 @@ SPILLS = {
     "groups": "CREATE TABLE r AS SELECT id, COUNT(*) AS c, LEN(MAX(tag)) AS w FROM events GROUP BY id;",
     "windows": """CREATE TABLE r AS SELECT id, COUNT(*) AS c, LEN(MAX(tag)) AS w FROM events
       WINDOW SESSION (1 HOUR) GROUP BY id EMIT FINAL;""",
-    "join": """CREATE STREAM r AS SELECT e.id AS id, e.n AS c, LEN(e.tag + o.tag) AS w FROM events e
-      LEFT JOIN others o WITHIN 1 HOUR GRACE PERIOD 0 SECONDS ON e.id = o.id;""",
+    "join": """CREATE STREAM r AS SELECT e.id AS id, e.n AS c, LEN(e.tag) + LEN(o.tag) AS w
+      FROM events e LEFT JOIN others o WITHIN 1 HOUR GRACE PERIOD 0 SECONDS ON e.id = o.id;""",
 }
 
 

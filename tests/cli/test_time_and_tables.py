@@ -8,9 +8,7 @@ from folder import DEADLINE, Folder, next_line
 
 COUNT = """CREATE TABLE r AS SELECT id, COUNT(*) AS c FROM s
   WINDOW TUMBLING (SIZE 10 SECONDS, GRACE PERIOD 0 SECONDS) GROUP BY id EMIT FINAL;"""
-PEOPLE = (
-    "CREATE TABLE people (id STRING PRIMARY KEY, age INT) WITH (KAFKA_TOPIC='people', VALUE_FORMAT='JSON'{});"
-)
+PEOPLE = "CREATE TABLE people (id STRING PRIMARY KEY, age BIGINT) WITH (KAFKA_TOPIC='people', VALUE_FORMAT='JSON'{});"
 LOOKUP = "CREATE STREAM r AS SELECT s.id AS id, age FROM s LEFT JOIN people p ON s.id = p.id;"
 LETTERS = "out/app-dead-letters.jsonl"
 
@@ -150,8 +148,8 @@ def test_a_table_with_windows_and_deletions_reads_back_from_its_file(folder, nam
     folder.script(source() + query, "--input=s=s.jsonl", f"--output=R={name}")
     back = """CREATE TABLE t (id STRING PRIMARY KEY, c BIGINT)
         WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON', WINDOW_TYPE='SESSION');
-      CREATE TABLE u AS SELECT * FROM t;"""
-    out, said = folder.script(back, f"--input=t={name}", "--output=U=-")
+      SELECT id, WINDOWSTART, WINDOWEND, c FROM t EMIT CHANGES;"""
+    out, said = folder.script(back, f"--input=t={name}")
     assert "warning" not in said
     assert rows(out) == [
         {"ID": "a", "WINDOWSTART": 1000, "WINDOWEND": 1000, "C": 1},
