@@ -69,6 +69,8 @@ def row(workload: Workload, name: str, result: Result, events: int) -> list[str]
     }
     missed = ", ".join(target for target, met in targets.items() if not met)
     met = f"met: ratio {workload.max_cpu_ratio}, memory" if workload.max_cpu_ratio else "met: memory"
+    if workload.has_state:
+        met = "met: growth"
     return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else met]
 
 

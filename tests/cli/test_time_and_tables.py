@@ -8,7 +8,8 @@ from folder import DEADLINE, Folder, next_line
 
 COUNT = """CREATE TABLE r AS SELECT id, COUNT(*) AS c FROM s
   WINDOW TUMBLING (SIZE 10 SECONDS, GRACE PERIOD 0 SECONDS) GROUP BY id EMIT FINAL;"""
-PEOPLE = "CREATE TABLE people (id STRING PRIMARY KEY, age BIGINT) WITH (KAFKA_TOPIC='people', VALUE_FORMAT='JSON'{});"
+PEOPLE = """CREATE TABLE people (id STRING PRIMARY KEY, age BIGINT)
+  WITH (KAFKA_TOPIC='people', VALUE_FORMAT='JSON'{});"""
 LOOKUP = "CREATE STREAM r AS SELECT s.id AS id, age FROM s LEFT JOIN people p ON s.id = p.id;"
 LETTERS = "out/app-dead-letters.jsonl"
 
