@@ -53,7 +53,7 @@ public class Witness {
     return switch (request.get("do").asText()) {
       case "create" -> create(name, request.get("partitions").asInt(), request.get("config"));
       case "delete" -> admin.deleteTopics(List.of(name)).all().get();
-      case "grow" -> admin.createPartitions(Map.of(name, NewPartitions.increaseTo(request.get("partitions").asInt()))).all().get();
+      case "grow" -> grow(name, request.get("partitions").asInt());
       case "delete_group" -> admin.deleteConsumerGroups(List.of(name)).all().get();
       case "topics" -> admin.listTopics().names().get();
       case "config" -> config(name);
@@ -62,6 +62,7 @@ public class Witness {
       case "end_transaction" -> endTransaction(name, request.get("commit").asBoolean());
       case "read" -> read(name, request.get("isolation").asText());
       case "ends" -> ends(name).values();
+      case "starts" -> offsets(name, OffsetSpec.earliest()).values();
       case "empty" -> empty(name);
       case "committed" -> committed(request.get("group").asText(), name);
       case "commit" -> commit(request.get("group").asText(), name, request.get("offset").asLong());
@@ -83,6 +84,10 @@ public class Witness {
     config.properties().forEach(entry -> entries.put(entry.getKey(), entry.getValue().asText()));
     var request = new NewTopic(topic, Optional.of(partitions), Optional.empty()).configs(entries);
     return admin.createTopics(List.of(request)).all().get();
+  }
+
+  private Object grow(String topic, int partitions) throws Exception {
+    return admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all().get();
   }
 
   private Map<String, String> config(String topic) throws Exception {
@@ -144,9 +149,13 @@ public class Witness {
 
   /** The high watermarks, in the order of the partitions. */
   private Map<TopicPartition, Long> ends(String topic) throws Exception {
+    return offsets(topic, OffsetSpec.latest());
+  }
+
+  private Map<TopicPartition, Long> offsets(String topic, OffsetSpec which) throws Exception {
     var request = new HashMap<TopicPartition, OffsetSpec>();
     for (var partition : admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions()) {
-      request.put(new TopicPartition(topic, partition.partition()), OffsetSpec.latest());
+      request.put(new TopicPartition(topic, partition.partition()), which);
     }
     var ends = new TreeMap<TopicPartition, Long>(Comparator.comparing(TopicPartition::partition));
     admin.listOffsets(request).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));

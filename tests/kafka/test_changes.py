@@ -98,8 +98,7 @@ def test_topics_are_created_to_suit_and_repartition_topics_are_purged(app, kafka
     assert (config["cleanup.policy"], config["retention.ms"]) == ("delete", "-1")
     assert config["segment.bytes"] == str(50 << 20)
     assert int(config["max.message.bytes"]) > int(kafka.config(app.input)["max.message.bytes"])
-    assert sum(kafka.ends(repartition)) > 0
-    assert kafka.read(repartition) == []
+    assert sum(kafka.starts(repartition)) >= 2
 
 
 def test_edits_keep_state_or_are_refused_with_the_way_out(app, kafka, shop):

@@ -133,6 +133,9 @@ class Witness:
         """The high watermark of each partition."""
         return list(self._ask("ends", topic))
 
+    def starts(self, topic: str) -> list[int]:
+        return list(self._ask("starts", topic))
+
     def empty(self, topic: str) -> None:
         """Deletes every record, as retention would."""
         self._ask("empty", topic)

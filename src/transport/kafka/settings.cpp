@@ -270,7 +270,15 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
   return properties;
 }
 
-Properties Settings::for_writer() const { return over({{"linger.ms", "0"}}); }
+Properties Settings::for_writer() const {
+  Properties properties = over({{"linger.ms", "0"}});
+  // Order is kept this way too, without the half second that it takes to get a producer id.
+  properties["enable.idempotence"] = "false";
+  properties.erase("enable.gapless.guarantee");
+  properties.erase("max.in.flight");
+  properties["max.in.flight.requests.per.connection"] = "1";
+  return properties;
+}
 
 StartPolicy Settings::start_policy(const std::optional<std::string>& from_script) const {
   const auto found = user_.find("auto.offset.reset");

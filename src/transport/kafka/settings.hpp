@@ -43,7 +43,7 @@ class Settings {
   /// `member` names one worker of one process, across restarts.
   [[nodiscard]] Properties for_consumer(std::string_view member) const;
   [[nodiscard]] Properties for_producer(std::string_view member, BatchLimits batches) const;
-  /// For a producer of a few records, outside any transaction.
+  /// For a producer of a few records that may be repeated, outside any transaction.
   [[nodiscard]] Properties for_writer() const;
 
   /// How long a dead process stays in the group.
