@@ -1,5 +1,6 @@
 """What a group stores, what may change around it, and how it is reset."""
 
+import hashlib
 import json
 import shutil
 
@@ -200,24 +201,41 @@ def test_a_state_folder_is_for_one_process_and_is_rebuilt_if_spoiled(app, shop):
     assert "in use by another process" in log
     process.stop()
 
-    def spoil(pattern):
-        files = [file for file in (folder / "state" / app.group).rglob(pattern) if file.is_file()]
-        assert files
-        for file in files:
-            file.write_bytes(b"\xa5" * 100 + file.read_bytes()[100:])
-
-    for total, pattern in ((2, "*"), (4, "*.sst")):
-        spoil(pattern)
-        shop.sell(1)
-        assert "corrupt" in app.run("--state-dir", folder).log
-        assert shop.totals("@keys") == {"a": total, "d": total}
-        shop.sell(1)
-        assert "corrupt" not in app.run("--state-dir", folder).log
+    for file in (folder / "state" / app.group).rglob("*"):
+        if file.is_file():
+            file.write_bytes(b"\xa5" * 100)
+    shop.sell(1)
+    assert "corrupt" in app.run("--state-dir", folder).log
+    assert shop.totals("@keys") == {"a": 2, "d": 2}
 
     shutil.rmtree(folder)
     shop.sell(1)
     app.run("--state-dir", folder)
-    assert shop.totals("@keys") == {"a": 6, "d": 6}
+    assert shop.totals("@keys") == {"a": 3, "d": 3}
+
+
+def test_corruption_that_a_worker_meets_is_mended_within_the_run(app, shop):
+    shops = [hashlib.sha256(bytes(n)).hexdigest() for n in range(3000)]
+    shop.use(BY_SHOP)
+
+    def load(name):
+        rows = app.folder / name
+        rows.write_text("".join(json.dumps({"shop": it, "n": 1}) + "\n" for it in shops))
+        return app.run("--input", f"{app.input}={rows}", "--memory", "16MB").log
+
+    load("first.jsonl")
+    load("second.jsonl")
+    # Opening the folder reads only the ends of its files.
+    for file in (app.folder / "state").rglob("*.sst"):
+        data = bytearray(file.read_bytes())
+        if len(data) > 50_000:
+            data[len(data) // 2] ^= 0xFF
+            file.write_bytes(data)
+    for file in (app.folder / "state").rglob("*.log"):
+        file.write_bytes(b"")  # or the latest totals would come from there
+    log = load("third.jsonl")
+    assert "rebuilding the state from the changelogs" in log
+    assert shop.totals("@shops") == dict.fromkeys(shops, 3)
 
 
 def test_a_changed_partition_count_stops_weir_while_running_and_at_start(app, kafka, shop):
