@@ -125,7 +125,7 @@ def test_each_run_has_one_line_and_a_name_of_its_own(run):
         ({"statements": [SOURCE.replace("k STRING", "k INT"), COPY]}, '"a" is not a value of type INT'),
         ({"script": "s.sql"}, 'either "statements" or "script"'),
         ({"statements": None, "script": "absent.sql"}, "absent.sql: No such file"),
-        ({"post": {"sources": [{"name": "P"}]}}, 'no stream "P"'),
+        ({"post": {"sources": [{"name": "P"}]}}, 'no stream or table "P"'),
         ({"post": {"sources": [{"name": "O", "type": "table"}]}}, "expected TABLE, found STREAM"),
         ({"post": {"sources": [{"name": "O", "schema": "K STRING, N INT"}]}}, "found K STRING KEY, N INT"),
         ({"post": {"sources": [{"name": "O", "valueFormat": "AVRO"}]}}, "expected AVRO, found JSON"),
