@@ -98,7 +98,7 @@ void RepartitionSender::announce(Standing standing, std::int64_t now, Output& ou
   packed::put_integer(bytes_, standing.quiet_millis);
   const std::string_view value = out.arena.copy(bytes_.view());
   for (std::int32_t partition = 0; partition < partitions_; ++partition)
-    out.records.push_back({.topic = topic_, .partition = partition, .value = value});
+    out.records.push_back({.topic = topic_, .partition = partition, .timestamp = now, .value = value});
 }
 
 std::optional<Envelope> open_envelope(const Record& record, std::size_t senders) {

@@ -14,6 +14,8 @@ namespace {
 /// What falls due is handled in steps of this many, so that the output of a step stays small.
 constexpr std::size_t firings_per_step = 1024;
 constexpr std::size_t bytes_per_step = std::size_t{8} << 20U;
+/// A sender whose clock is further behind than this is believed all the same.
+constexpr std::int64_t greatest_skew_millis = 60'000;
 
 Fault foreign_record() { return {.message = "weir did not write this record of its repartition topic"}; }
 
@@ -38,8 +40,9 @@ bool SegmentRun::receive(std::size_t feed, const Record& record) {
   Feed& from = feeds_[feed];
   const std::optional<Envelope> envelope = open_envelope(record, from.senders);
   if (!envelope) return reject(record, foreign_record());
-  if (watermark_.hear(feed, envelope->sender, envelope->watermark, envelope->standing) && !work())
-    return false;
+  const bool has_moved = watermark_.hear(feed, envelope->sender, envelope->watermark, envelope->standing);
+  if (!envelope->row && is_from_before_start(record)) watermark_.doubt(feed, envelope->sender);
+  if (has_moved && !work()) return false;
   if (!envelope->row) return true;
 
   had_rows_ = had_rows_ || from.moves_time;
@@ -51,6 +54,11 @@ bool SegmentRun::receive(std::size_t feed, const Record& record) {
     return reject(record, foreign_record());
   const Verdict fault = task_.accounts.run(repartitioned_->step, std::array{from.port}, row, context_);
   return !fault || task_.accounts.fail(*repartitioned_, origin, *fault, row_json(row, *from.shape));
+}
+
+bool SegmentRun::is_from_before_start(const Record& record) const {
+  return record.timestamp < started_at_ &&
+         task_.outlet.wiring.wall_clock() - started_at_ < greatest_skew_millis;
 }
 
 bool SegmentRun::reject(const Record& record, const Fault& fault) {
@@ -118,7 +126,8 @@ void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
     standing = watermark_.with_upstream(
         {.status = quiet < Standing::idle_millis ? Standing::Status::caught_up : Standing::Status::idle,
          .quiet_millis = quiet});
-  } else if (reading == Reading::ended) {
+  } else if (reading == Reading::ended && (nodes_.empty() || is_finished())) {
+    // Until then a close may yet bring rows, which would be late if the others had been let go.
     standing.status = Standing::Status::idle;
   }
 
@@ -133,10 +142,14 @@ void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
   for (const auto& [way, sending] : senders_) sending.sender->announce(standing, now, out);
 }
 
+bool SegmentRun::is_finished() const {
+  return std::ranges::all_of(inputs_, [&](TopicId input) { return finished_.contains(input); });
+}
+
 void SegmentRun::finish(TopicId input, Ending ending) {
   if (!std::ranges::contains(inputs_, input)) return;
   finished_.insert(input);
-  if (!std::ranges::all_of(inputs_, [&](TopicId any) { return finished_.contains(any); })) return;
+  if (!is_finished()) return;
   watermark_.release();
   if (ending == Ending::close) watermark_.close();
   is_behind_ = true;

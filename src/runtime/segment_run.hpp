@@ -110,6 +110,9 @@ class SegmentRun {
   operators::Operator& make_sender(Port port, const Way& way);
   operators::Operator& entrance(Port port);
 
+  /// A sender that had caught up before this task began may have found a backlog since, as at a new start.
+  [[nodiscard]] bool is_from_before_start(const Record& record) const;
+  [[nodiscard]] bool is_finished() const;
   [[nodiscard]] bool fire(const NodeRun& node);
   [[nodiscard]] std::int64_t watermark_for(const NodeRun& node) const;
   [[nodiscard]] state::Shard& home_of_watermark() const;
@@ -139,6 +142,7 @@ class SegmentRun {
   bool may_have_due_ = false;
   bool had_rows_ = true;
   std::int64_t quiet_since_ = 0;
+  std::int64_t started_at_ = task_.outlet.wiring.wall_clock();
   std::set<TopicId> finished_;
 };
 

@@ -48,6 +48,8 @@ class Watermark {
   }
   /// A task upstream has said where it stands. Each of its rows says that it is busy.
   bool hear(std::size_t feed, std::size_t sender, std::int64_t watermark, Standing standing);
+  /// What that task has said is old news, so it counts as busy until it speaks again.
+  void doubt(std::size_t feed, std::size_t sender) { feeds_[feed].senders[sender].standing = {}; }
   /// IDLE_TIMEOUT: once the input has been quiet that long, time is as far ahead as it has been quiet.
   bool pass_quiet_time(std::int64_t quiet_millis, std::int64_t timeout);
   /// Nothing more will come from upstream in this run.
