@@ -121,8 +121,9 @@ class SourceChecker {
     check_features(*format, "features", layout);
     if (layout.is_key) check_window(*format);
     if (const Datum* properties = format->find("properties", Kind::object)) {
+      const Layout& written = layout.is_key ? stream_.writing.key : layout;
       for (const Datum& property : properties->items) {
-        expect(member + " " + property.name, property.to_text(), property_of(layout, property.name));
+        expect(member + " " + property.name, property.to_text(), property_of(written, property.name));
       }
     }
   }

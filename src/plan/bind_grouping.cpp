@@ -79,11 +79,17 @@ class GroupBinder {
     for (const sql::Expr* call : std::views::values(calls_)) add_call(*call);
 
     Input rows = std::move(input_).project(std::move(part.rows), keeps_key);
-    if (!source_.is_table) append(Admit{.required_key = key_labels_, .needed_by = "GROUP BY"}, rows.branches);
+    if (!source_.is_table) admit(key_labels_, "GROUP BY", rows.branches);
     GroupScope groups(catalog_, describe_groups(rows.shape), select_, calls_, scope_);
     part.list = bind_select_list(select_, groups, !destination.is_console, catalog_);
     if (select_.having)
       spec_.having = groups.compile_condition(*select_.having, "HAVING", expr::NullLogic::ksqldb);
+    // Only now, so that a misspelt function has been named as that.
+    if (calls_.empty()) {
+      throw ScriptError(select_.group_by.front().span,
+                        "GROUP BY needs an aggregate function in the SELECT list or in HAVING",
+                        "add one, such as COUNT(*); PARTITION BY gives a stream another key");
+    }
     part.expires = !source_.is_table && !groups.relation().window;
     if (part.expires) spec_.ttl = destination.ttl;
     part.rows = aggregate(std::move(spec_), std::move(rows), select_.group_by.size(), names());
@@ -186,7 +192,7 @@ class GroupBinder {
 
 }  // namespace
 
-bool is_grouping(const sql::Select& select, const Catalog& catalog) {
+bool is_grouping(const sql::Select& select, bool may_lack_key) {
   const sql::Expr* call = first_aggregate_call(select);
   if (select.emit == sql::Emit::final && !select.window)
     throw ScriptError(select.emit_span, "EMIT FINAL needs a WINDOW",
@@ -198,12 +204,7 @@ bool is_grouping(const sql::Select& select, const Catalog& catalog) {
     if (select.having) throw ScriptError(select.having->span, "HAVING needs GROUP BY", "WHERE filters rows");
     return false;
   }
-  if (call == nullptr) {
-    throw ScriptError(select.group_by.front().span,
-                      "GROUP BY needs an aggregate function in the SELECT list or in HAVING",
-                      "add one, such as COUNT(*); PARTITION BY gives a stream another key");
-  }
-  if (select.group_by.empty() && !catalog.shows_final_rows()) require_group_by(*call);
+  if (select.group_by.empty() && !may_lack_key) require_group_by(*call);
   if (!select.partition_by.empty()) {
     throw ScriptError(select.partition_by.front().span, "a query cannot both aggregate and PARTITION BY",
                       "remove PARTITION BY: GROUP BY sets the key");

@@ -74,7 +74,8 @@ class JoinBinder {
       throw ScriptError(written.name.span, "a subquery in a join needs a name", "add AS and a name after it");
     for (std::size_t earlier = 0; earlier < sides_.size(); ++earlier) {
       const Relation& other = stored_[earlier].scope->relation();
-      if (relation.is_stream && other.is_stream && relation.name == other.name) {
+      const bool is_self_join = relation.is_stream && other.is_stream && relation.name == other.name;
+      if (is_self_join && !catalog_.shows_final_rows()) {
         throw ScriptError(written.name.span, spell_name(relation.name) + " cannot be joined to itself",
                           "ksqlDB refuses this too; select from it in a view or a subquery, and join that");
       }
@@ -171,9 +172,9 @@ class JoinBinder {
     Input rows = std::move(input).project({.shape = relation.shape(), .branches = relation.branches},
                                           /*keeps_window=*/true);
     if (relation.is_table) return rows;
-    Admit admit{.needed_by = "the join"};
-    if (!keeps_unmatched) admit.required_key.push_back(catalog_.excerpt(operand.key.span));
-    append(std::move(admit), rows.branches);
+    std::vector<std::string> required_key;
+    if (!keeps_unmatched) required_key.push_back(catalog_.excerpt(operand.key.span));
+    admit(std::move(required_key), "the join", rows.branches);
     return rows;
   }
 

@@ -93,7 +93,7 @@ class QueryBinder {
   }
 
   Result::Part bind_part(const sql::Select& select, const Destination& destination) {
-    const bool groups = is_grouping(select, catalog_);
+    const bool groups = is_grouping(select, destination.is_console || catalog_.shows_final_rows());
     const std::unique_ptr<Scope> scope = bind_from(select);
     const Relation& source = scope->relation();
     Result::Part part{.span = select.span,

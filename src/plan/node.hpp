@@ -43,6 +43,9 @@ struct Admit {
   std::vector<std::string> required_key;
   /// For its message: "GROUP BY" or "the join".
   std::string needed_by;
+  /// The row comes from a node. Its record has entered that node's state and must stay there, though it is
+  /// a dead letter: a row that an outer join gave without a match may still get one.
+  bool follows_state = false;
 };
 
 /// Stands in for the node of a join with a GLOBAL table, once the query is laid out.

@@ -16,6 +16,14 @@ void append(Operation operation, std::vector<Branch>& branches) {
   for (Branch& branch : branches) branch.operations.push_back(shared);
 }
 
+void admit(std::vector<std::string> required_key, std::string_view needed_by, std::vector<Branch>& branches) {
+  Admit step{.required_key = std::move(required_key), .needed_by = std::string(needed_by)};
+  const auto plain = std::make_shared<const Operation>(step);
+  step.follows_state = true;
+  const auto after_node = std::make_shared<const Operation>(std::move(step));
+  for (Branch& branch : branches) branch.operations.push_back(branch.node ? after_node : plain);
+}
+
 void NodeInput::add(std::string name, expr::Labelled column) {
   shape_.columns.push_back({.name = std::move(name), .type = column.code->type()});
   project_.columns.push_back(std::move(column));

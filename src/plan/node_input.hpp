@@ -11,6 +11,9 @@ namespace weir::plan {
 
 void append(Operation operation, std::vector<Branch>& branches);
 
+/// Ends a stream's branches with an Admit.
+void admit(std::vector<std::string> required_key, std::string_view needed_by, std::vector<Branch>& branches);
+
 /// The projection before a node. Add the key's columns first.
 class NodeInput {
  public:

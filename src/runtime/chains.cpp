@@ -32,7 +32,7 @@ struct Maker {
                                    next);
   }
   OperatorPtr operator()(const plan::Admit& admit) const {
-    return operators::make_admit(admit.required_key, admit.needed_by, next);
+    return operators::make_admit(admit.required_key, admit.needed_by, admit.follows_state, next);
   }
   OperatorPtr operator()(const plan::GlobalLookup& lookup) const {
     return global_tables->table(lookup.copy).make_lookup(next);

@@ -145,7 +145,8 @@ TEST(Binder, RefusesGroupsWithThePlaceAndAWayOut) {
                    message, hint};
   };
   expect_all_refused({
-      {"SELECT COUNT(*) FROM pays;", "COUNT(*)", "needs GROUP BY", "constant"},
+      {"CREATE TABLE t AS SELECT COUNT(*) FROM pays;", "COUNT(*)", "needs GROUP BY", "constant"},
+      {"SELECT id, CUONT(paid) FROM pays GROUP BY id;", "CUONT(paid)", "unknown function", "COUNT"},
       {"SELECT id FROM pays GROUP BY id;", "id", "needs an aggregate", "COUNT(*)"},
       {"SELECT paid, COUNT(*) FROM pays GROUP BY id;", "paid", "neither in GROUP BY", "group by it"},
       {"SELECT piad, COUNT(*) FROM pays GROUP BY id;", "piad", "no column PIAD", "PAID"},

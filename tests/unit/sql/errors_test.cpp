@@ -57,12 +57,12 @@ TEST(ParserErrors, Characters) {
 TEST(ParserErrors, Misspellings) {
   expect_errors({
       {"~SELCT~ a FROM s", R"(expected a statement, found "SELCT")", R"(did you mean "SELECT"?)"},
-      {"CREATE ~straem~ s", R"(expected STREAM, found "straem")", R"("STREAM"?)"},
+      {"CREATE ~straem~ s", R"(expected STREAM or TABLE, found "straem")", R"("STREAM"?)"},
       {"SELECT a ~FORM~ s", R"(expected "," or FROM, found "FORM")", R"("FROM"?)"},
       {"SELECT * ~FORM~ s", R"(expected "," or FROM, found "FORM")", R"("FROM"?)"},
       {"SELECT a FROM s ~WHER~ a > 1", R"(expected the end of the statement, found "WHER")", R"("WHERE"?)"},
       {"SELECT a FROM s WHERE a ~ADN~ b", R"(expected the end of the statement, found "ADN")", R"("AND"?)"},
-      {"SELECT a FROM s EMIT ~CHANGE~", R"(expected CHANGES, found "CHANGE")", R"("CHANGES"?)"},
+      {"SELECT a FROM s EMIT ~CHANGE~", R"(expected CHANGES or FINAL, found "CHANGE")", R"("CHANGES"?)"},
       {"CREATE STREAM s (a INT) ~WIHT~ (b=1)", R"(expected the end of the statement, found "WIHT")",
        R"("WITH"?)"},
       {"CREATE STREAM s (a ~STIRNG~)", R"(expected a type, found "STIRNG")", R"("STRING"?)"},
@@ -101,7 +101,7 @@ TEST(ParserErrors, Grammar) {
       {"SELECT CAST(a AS ~NULL~)", R"(expected a type, found "NULL")", "BOOLEAN"},
       {"SELECT a FROM s ~ORDER~ BY a", "a stream cannot be sorted", "remove ORDER BY"},
       {"SELECT a FROM s EMIT CHANGES ~WHERE~ a", R"(expected the end of the query, found "WHERE")",
-       "[WHERE ...] [PARTITION BY"},
+       "[WHERE ...] [GROUP BY"},
       {"SELECT a FROM s LIMIT ~99999999999999999999~", R"("99999999999999999999" is too large)", "LIMIT 10"},
       {"PRINT t INTERVAL ~0~", "the interval must be at least 1", "every tenth"},
       {"CREATE STREAM s (~end~ INT)", R"(expected a column name, found "end")", "`END`"},
