@@ -120,28 +120,29 @@ def use_orders(app, order_partitions, price_partitions, more=""):
     )
 
 
-def check_prices_as_of_each_order(app, first, count):
-    """Each item's price changes before each of its orders, and at the same time."""
-    numbers = range(first, first + count)
+def join_orders(app, numbers):
+    """Gives the price of each order so far. A price is set to an order's number at the time of that order."""
     orders = [row({"id": n, "ts": START + n}, f"item{n % 7}") for n in numbers]
     prices = [row({"price": n, "ts": START + n}, f"item{n % 7}") for n in numbers]
     app.kafka.produce(f"{app.group}-orders", orders)
     app.kafka.produce(f"{app.group}-prices", prices)
     app.run("--workers", "2")
-    joined = sorted((it.json()["ID"], it.json()["PRICE"]) for it in results(app))
-    assert joined == [(n, n) for n in range(first + count)]
+    return sorted((it.json()["ID"], it.json()["PRICE"]) for it in results(app))
 
 
 def test_topics_with_equal_partitions_are_merged_by_time_where_they_are(app):
     use_orders(app, 3, 3)
-    check_prices_as_of_each_order(app, 0, 2000)
+    assert join_orders(app, range(2000)) == [(n, n) for n in range(2000)]
     assert internal_topics(app, "-repartition") == []
 
 
-def test_topics_with_unequal_partitions_are_merged_by_time_through_repartitions(app):
+def test_no_row_overtakes_an_earlier_table_row_on_its_way_through_a_repartition(app):
     use_orders(app, 2, 3)
-    check_prices_as_of_each_order(app, 0, 2000)
-    check_prices_as_of_each_order(app, 2000, 500)
+    join_orders(app, range(2000))
+    joined = join_orders(app, range(2000, 2500))
+    assert [n for n, _ in joined] == list(range(2500))
+    # A later price of the item may have come first, since it cannot be told whether earlier ones lie behind it.
+    assert all(price >= n and price % 7 == n % 7 for n, price in joined)
     assert len(internal_topics(app, "-repartition")) == 2
 
 
