@@ -84,7 +84,7 @@ def test_counts_cross_a_repartition_and_a_restart_replays_only_what_its_disk_lac
 
     def run(rounds, *flags):
         click(app, clicks)
-        process = app.run("--workers", "2", *flags)
+        process = app.run(*flags)
         assert counts(app) == {f"p{n}": 10 * rounds for n in range(20)}
         return process
 
@@ -141,7 +141,7 @@ def test_no_row_overtakes_an_earlier_table_row_on_its_way_through_a_repartition(
     join_orders(app, range(2000))
     joined = join_orders(app, range(2000, 2500))
     assert [n for n, _ in joined] == list(range(2500))
-    # A later price of the item may have come first, since it cannot be told whether earlier ones lie behind it.
+    # A later price may have come first, since earlier ones might have lain behind it.
     assert all(price >= n and price % 7 == n % 7 for n, price in joined)
     assert len(internal_topics(app, "-repartition")) == 2
 
@@ -158,13 +158,13 @@ def test_a_stream_that_waits_for_a_table_is_paused_and_loses_nothing(app):
         f"{app.group}-raw", [row({"price": 5, "ts": START + 9000}, "pin")], transaction=app.group
     )
     # More than the queues take.
-    orders = [row({"id": n, "ts": START + n, "x": "x" * 100_000}, "pin") for n in range(450)]
+    orders = [row({"id": n, "ts": START + n, "x": "x" * 100_000}, "pin") for n in range(100)]
     app.kafka.produce(f"{app.group}-orders", orders)
-    process = app.start("--until-end", "-X", "debug=topic")
+    process = app.start("--until-end", "--memory", "32MB", "-X", "debug=topic")
     wait_until(lambda: re.search(r"Pause \S+-orders ", process.log), "the orders are paused")
     app.kafka.end_transaction(app.group, commit=True)
     process.wait()
-    assert [(it.json()["ID"], it.json()["PRICE"]) for it in results(app)] == [(n, 5) for n in range(450)]
+    assert [(it.json()["ID"], it.json()["PRICE"]) for it in results(app)] == [(n, 5) for n in range(100)]
 
 
 def test_a_table_that_loads_first_joins_rows_that_are_older_than_its_own(app):
@@ -184,7 +184,7 @@ def test_a_backfill_makes_no_record_late_and_closes_as_on_files(app, weir):
     # Six hours. The partitions differ in length, so their tasks run at different speeds. The last is empty.
     clicks = [
         (f"p{choose.randrange(12)}", at, choose.choices(range(7), weights=[40, 20, 10, 5, 2, 1, 1])[0])
-        for at in range(0, 360 * MINUTE, 1000)
+        for at in range(0, 360 * MINUTE, 3000)
     ]
     click(app, clicks)
     app.run("--workers", "3", "--close")

@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "transport/commit/end_mark.hpp"
 
 namespace weir::commit {
 namespace {
@@ -25,7 +24,7 @@ constexpr std::ptrdiff_t most_readers = 8;
 
 Crew::Crew(const Site& site, std::string name)
     : site_(site),
-      needs_ticks_(needs_end_marks(site.wiring.placement)),
+      needs_ticks_(std::ranges::any_of(site.wiring.placement.stages, &runtime::Stage::keeps_time)),
       ledger_(site.committer, site.run, std::move(name)) {
   for (const runtime::Stage& stage : site.wiring.placement.stages) {
     for (const runtime::TopicId input : stage.inputs)
@@ -78,23 +77,33 @@ void Crew::restart(const Offsets& committed, const Offsets& fresh) {
   }
 }
 
+Lane* Crew::lane_of(const Partition& partition) {
+  const std::optional<Place> place = place_of(partition);
+  const auto found = place ? lanes_.find(*place) : lanes_.end();
+  return found == lanes_.end() ? nullptr : &found->second;
+}
+
+void Crew::take_leave(const Partitions& partitions) {
+  for (const Partition& partition : partitions) {
+    if (Lane* lane = lane_of(partition)) lane->take_leave();
+  }
+}
+
 void Crew::release(const Partitions& partitions) {
   for (const Partition& partition : partitions) {
-    const std::optional<Place> place = place_of(partition);
-    const auto found = place ? lanes_.find(*place) : lanes_.end();
-    if (found == lanes_.end()) continue;
-    for (const Inlet& inlet : found->second.inlets()) ledger_.forget(inlet.partition);
-    lanes_.erase(found);
+    Lane* lane = lane_of(partition);
+    if (lane == nullptr) continue;
+    for (const Inlet& inlet : lane->inlets()) ledger_.forget(inlet.partition);
+    lanes_.erase(place_of(partition).value());
   }
 }
 
 std::optional<Crew::Intake> Crew::intake(const Partition& partition) {
-  const std::optional<Place> place = place_of(partition);
-  const auto found = place ? lanes_.find(*place) : lanes_.end();
-  if (found == lanes_.end()) return std::nullopt;
-  Inlet& inlet = *std::ranges::find(found->second.inlets(), partition, &Inlet::partition);
+  Lane* lane = lane_of(partition);
+  if (lane == nullptr) return std::nullopt;
+  Inlet& inlet = *std::ranges::find(lane->inlets(), partition, &Inlet::partition);
   if (inlet.limit == Feed::no_limit) inlet.limit = site_.feed.limit(partition);
-  return Intake{found->second, inlet};
+  return Intake{*lane, inlet};
 }
 
 template <class Call>
@@ -193,9 +202,9 @@ void Crew::regulate_queues() {
   // An empty queue is never paused, so no lane starves the input that it waits for.
   for (auto& [place, lane] : lanes_) {
     for (Inlet& inlet : lane.inlets()) {
-      const std::size_t share = queue_bytes / count;
+      const std::size_t share = site_.queue_bytes / count;
       if (inlet.at_limit) continue;
-      if (!inlet.is_held && total > queue_bytes && inlet.queue.bytes() > share) {
+      if (!inlet.is_held && total > site_.queue_bytes && inlet.queue.bytes() > share) {
         inlet.is_held = true;
         site_.feed.pause(inlet.partition);
       } else if (inlet.is_held && inlet.queue.bytes() <= share / 2) {

@@ -20,14 +20,11 @@ namespace weir::commit {
 ///  1. While it is not in step, and after each change of partitions: Committer::prepare(), read the group's
 ///     offsets for settle() and then for restart(), and read the inputs from there.
 ///  2. Hand in a batch with take() and take_end(), and follow each batch, even an empty one, with advance().
-///  3. Call commit() several times a second, and before release().
+///  3. Call commit() several times a second, and between take_leave() and release().
 ///
 /// Any of these calls may commit, and so fall out of step. After an exception, only roll_back() is of use.
 class Crew {
  public:
-  /// What may be queued before the inputs with more than an equal share of it are paused. So the queues hold
-  /// at most twice this, and a batch.
-  static constexpr std::size_t queue_bytes = 32 * limits::mib;
   /// The changes to state that one commit may cover.
   static constexpr std::size_t largest_change_bytes = 16 * limits::mib;
   static constexpr std::size_t slice_steps = 2048;
@@ -57,6 +54,9 @@ class Crew {
   /// input of each lane to be added. `fresh` is where to start those without a committed offset. No partition
   /// is paused afterwards, as far as this knows.
   void restart(const Offsets& committed, const Offsets& fresh);
+  /// The lanes that read any of these will be released after the next commit, or the worker will stop. Their
+  /// last word to the tasks downstream is then that they are behind, so that none counts on them meanwhile.
+  void take_leave(const Partitions& partitions);
   /// Gives up the lanes that read any of these, with all that was done committed or rolled back.
   void release(const Partitions& partitions);
 
@@ -83,6 +83,7 @@ class Crew {
   using Place = std::pair<runtime::StageId, std::int32_t>;
 
   [[nodiscard]] std::optional<Place> place_of(const Partition& partition) const;
+  [[nodiscard]] Lane* lane_of(const Partition& partition);
   void add_lane(const Partition& partition);
   [[nodiscard]] Pace open_lanes();
   [[nodiscard]] Pace work(Lane& lane, std::size_t steps);

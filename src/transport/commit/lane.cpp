@@ -119,7 +119,7 @@ void Lane::tick(runtime::Output& out) {
   if (keeps_time()) {
     readings_.clear();
     for (Inlet& inlet : inlets_) {
-      readings_.push_back(inlet.reading());
+      readings_.push_back(is_leaving_ ? runtime::Reading::behind : inlet.reading());
       inlet.front_time.reset();
     }
     const std::size_t records_before = out.records.size();

@@ -42,6 +42,8 @@ class Lane {
   [[nodiscard]] Pace open();
   /// Drops the task, and the state that is not saved.
   void close();
+  /// It is about to be given up. Its task will say that it is behind, as it soon will be.
+  void take_leave() { is_leaving_ = true; }
 
   /// Gives the task a record if it can have it now, and otherwise queues it.
   [[nodiscard]] Step take(Inlet& inlet, const Arrival& arrival, Pending& pending);
@@ -84,6 +86,7 @@ class Lane {
   /// It has a part in the next commit, whether or not an offset has moved.
   bool is_touched_ = false;
   bool is_refreshing_ = false;
+  bool is_leaving_ = false;
   std::int64_t refreshed_at_ = 0;
 };
 

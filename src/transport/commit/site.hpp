@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -7,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/limits.hpp"
 #include "base/record.hpp"
 #include "runtime/pipeline.hpp"
 #include "runtime/run.hpp"
@@ -80,6 +82,8 @@ class Changelogs {
 
 /// All that a crew works with, which must outlive it. Its only clock is the wiring's.
 struct Site {
+  static constexpr std::size_t most_queue_bytes = 32 * limits::mib;
+
   const runtime::Pipeline& pipeline;
   const runtime::Wiring& wiring;
   runtime::Run& run;
@@ -91,6 +95,9 @@ struct Site {
   std::optional<runtime::Ending> ending;
   /// The end is that of a load, which may be live and never come.
   bool may_go_on = false;
+  /// What may be queued before the inputs with more than an equal share of it are paused. So the queues hold
+  /// at most twice this, and a batch.
+  std::size_t queue_bytes = most_queue_bytes;
 };
 
 /// What became of a slice of work. Of several, the greatest counts.

@@ -36,6 +36,9 @@ class Settings {
   /// With `worker_bytes`, each worker's share of the memory budget, the clients' buffers are sized to fit it.
   explicit Settings(const Options& options, std::optional<std::size_t> worker_bytes = {});
 
+  /// What one queue of a worker may take, if there is a budget.
+  [[nodiscard]] std::optional<std::size_t> queue_bytes() const { return queue_bytes_; }
+
   /// For the client that looks at topics and offsets. It never joins the group.
   [[nodiscard]] Properties for_cluster() const;
   /// For a consumer that reads outside any group.

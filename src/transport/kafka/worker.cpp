@@ -36,6 +36,11 @@ Consumer::Subscription subscription_of(const Layout& layout) {
   return subscription;
 }
 
+std::size_t queue_bytes_of(const Settings& settings) {
+  constexpr std::size_t most = commit::Site::most_queue_bytes;
+  return std::clamp(settings.queue_bytes().value_or(most), limits::mib, most);
+}
+
 }  // namespace
 
 Worker::Worker(Job& job, std::string member)
@@ -52,7 +57,8 @@ Worker::Worker(Job& job, std::string member)
              .feed = *this,
              .changelogs = changelogs_,
              .ending = job.finish_line != nullptr ? std::optional(job.finish_line->ending()) : std::nullopt,
-             .may_go_on = !job.options.until_end},
+             .may_go_on = !job.options.until_end,
+             .queue_bytes = queue_bytes_of(job.settings)},
             random_name()) {}
 
 void Worker::run() {
@@ -103,6 +109,7 @@ Millis Worker::patience() const {
 }
 
 void Worker::finish() {
+  crew_.take_leave(crew_.partitions());
   commit();
   for (const Deadline deadline(timing::shutdown_step); !crew_.in_doubt().empty();) {
     if (committer_->prepare() && settle()) break;
@@ -147,6 +154,7 @@ void Worker::rebalance() {
     job_.diagnostics.warn("lose", "the group gave this worker's partitions away; joining again");
     crew_.roll_back();
   } else {
+    if (kind == Rebalance::Kind::revoke) crew_.take_leave(consumer_->moving());
     commit();
   }
   in_place_ = false;
