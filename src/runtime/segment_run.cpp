@@ -68,7 +68,14 @@ bool SegmentRun::reject(const Record& record, const Fault& fault) {
 
 std::int64_t SegmentRun::time_of(std::size_t feed, const Record& record) const {
   const std::optional<Envelope> envelope = open_envelope(record, feeds_[feed].senders);
-  if (!envelope || !envelope->row) return operators::start_of_time;
+  if (!envelope) return operators::start_of_time;
+  if (!envelope->row) {
+    // An idle sender lets time go as far as any other has come, so one stream's watermark must not overtake
+    // what another's sender said long before.
+    const auto is_stream = [](const Feed& any) { return !any.shape->is_table; };
+    const bool has_rival = is_stream(feeds_[feed]) && std::ranges::count_if(feeds_, is_stream) > 1;
+    return has_rival ? envelope->watermark : operators::start_of_time;
+  }
   return feeds_[feed].shape->is_table ? std::min(envelope->timestamp, frontier(feed)) : envelope->timestamp;
 }
 

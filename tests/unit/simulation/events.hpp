@@ -126,7 +126,7 @@ class Events {
   }
 
   void may_crash(Event point) {
-    if (strikes(point)) throw Crash();  // NOLINT(hicpp-exception-baseclass)
+    if (strikes(point)) throw Crash();
   }
 
   void note(Event event) { ++counts_[static_cast<std::size_t>(event)]; }

@@ -1,5 +1,6 @@
 #include "simulation/worker.hpp"
 
+#include <algorithm>
 #include <span>
 #include <tuple>
 
