@@ -63,6 +63,7 @@ public class Witness {
       case "read" -> read(name, request.get("isolation").asText());
       case "ends" -> ends(name).values();
       case "starts" -> offsets(name, OffsetSpec.earliest()).values();
+      case "replicas" -> replicas(name);
       case "empty" -> empty(name);
       case "committed" -> committed(request.get("group").asText(), name);
       case "commit" -> commit(request.get("group").asText(), name, request.get("offset").asLong());
@@ -160,6 +161,11 @@ public class Witness {
     var ends = new TreeMap<TopicPartition, Long>(Comparator.comparing(TopicPartition::partition));
     admin.listOffsets(request).all().get().forEach((partition, end) -> ends.put(partition, end.offset()));
     return ends;
+  }
+
+  private List<List<Integer>> replicas(String topic) throws Exception {
+    var partitions = admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions();
+    return partitions.stream().map(it -> List.of(it.leader() == null ? -1 : it.leader().id(), it.isr().size())).toList();
   }
 
   /** Reads to the high watermarks, so it waits for open transactions and nothing hides behind one. */

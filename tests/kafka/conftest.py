@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("tests.kafka.harness", "tests.kafka.witness")
+pytest.register_assert_rewrite("tests.kafka.harness", "tests.kafka.ordeal", "tests.kafka.witness")
 
 from tests.kafka.harness import App  # noqa: E402
 from tests.kafka.witness import Witness  # noqa: E402

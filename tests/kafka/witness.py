@@ -136,6 +136,10 @@ class Witness:
     def starts(self, topic: str) -> list[int]:
         return list(self._ask("starts", topic))
 
+    def replicas(self, topic: str) -> list[tuple[int, int]]:
+        """For each partition: its leader, or -1, and how many replicas are in sync."""
+        return [(leader, in_sync) for leader, in_sync in self._ask("replicas", topic)]
+
     def empty(self, topic: str) -> None:
         """Deletes every record, as retention would."""
         self._ask("empty", topic)
