@@ -1,7 +1,6 @@
 #include "operators/stream_join.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "operators/joined.hpp"
@@ -69,20 +68,11 @@ class StreamJoiner final : public Stateful {
     return late_fault(row.timestamp, "its join window", due, watermark());
   }
 
-  /// A joined row that lacks the key of the next group or join does not take the row's other matches with it,
-  /// nor keep it from later ones: the NULL may well be the other side's.
-  Verdict give(const Row& result, const Row& row, Context& context) const {
-    Verdict fault = emit(result, row, context);
-    if (!fault || fault->stage != FaultStage::key) return fault;
-    context.report(std::move(*fault));
-    return std::nullopt;
-  }
-
   Verdict emit_unmatched(Side side, const Row& row, bool has_key, Context& context) {
     std::ranges::fill(part_of(columns(), site(), other_of(side)), Value());
     Row result = made_row(row.timestamp, row.window, /*is_deletion=*/false);
     result.null_key = !has_key;
-    return give(result, row, context);
+    return emit(result, row, context);
   }
 
   Verdict emit_matches(Side side, const Row& row, Context& context, bool& is_matched) {
@@ -103,7 +93,7 @@ class StreamJoiner final : public Stateful {
       is_matched = true;
       read_side(other, value, context.arena());
       const Row result = made_row(std::max(time, row.timestamp), row.window, /*is_deletion=*/false);
-      if (Verdict fault = give(result, row, context)) return fault;
+      if (Verdict fault = emit(result, row, context)) return fault;
       if (!was_waiting) continue;
       value_.clear();
       value_ += '\0';
