@@ -24,7 +24,8 @@ Worker::Worker(World& world, state::Storage& storage, const std::string& name)
              .committer = *committer_,
              .feed = *this,
              .changelogs = *changelogs_,
-             .ending = world.ending},
+             .ending = world.ending,
+             .queue_bytes = world.conditions.memory_bytes},
             std::to_string(++world.crews)) {}
 
 void Worker::step() {
@@ -45,6 +46,7 @@ void Worker::step() {
 }
 
 void Worker::finish() {
+  crew_.take_leave(crew_.partitions());
   commit();
   if (!crew_.in_doubt().empty() && !(committer_->prepare() && settle())) world_.may_have_lost_counts = true;
   world_.group.remove(member(), now());
@@ -66,6 +68,7 @@ void Worker::rebalance(const Group::Rebalance& change) {
       break;
     case Group::Rebalance::Kind::revoke:
       world_.events.note(Event::revocation);
+      crew_.take_leave(change.partitions);
       commit();
       crew_.release(change.partitions);
       world_.group.release(member());
@@ -151,6 +154,7 @@ void Worker::commit() {
 void Worker::pause(const Partition& partition) { fetches_.at(partition).is_paused = true; }
 
 void Worker::resume(const Partition& partition, const commit::Position& from) {
+  world_.events.note(Event::full_queue);
   Fetch& fetch = fetches_.at(partition);
   fetch = {.log = fetch.log, .next = from.offset, .slowness = fetch.slowness};
 }

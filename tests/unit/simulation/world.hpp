@@ -34,6 +34,7 @@ struct Conditions {
   /// A partition has its turn in one of up to so many polls.
   int unevenness = 1;
   std::int64_t commit_millis = 100;
+  /// For state, and for queued records.
   std::size_t memory_bytes = std::size_t{1} << 30U;
 };
 
