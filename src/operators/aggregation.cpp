@@ -45,7 +45,8 @@ class Aggregator : public Stateful {
 
  private:
   [[nodiscard]] Verdict fill(std::optional<Window> window, Context& context, bool& passes) {
-    if (Verdict fault = group_.results(columns().subspan(site().left.key_count), context.arena())) return fault;
+    if (Verdict fault = group_.results(columns().subspan(site().left.key_count), context.arena()))
+      return fault;
     Value holds = Value::of_boolean(true);
     if (spec_.having) {
       static constexpr Record no_record;
@@ -69,10 +70,18 @@ class Unwindowed final : public Aggregator {
     key_.clear();
     pack_key(key_, row, site().left);
     group().read(shard().get(key_.view()).value_or(""));
+    take_key(row);
+    const std::optional<Window> window = site().output.window ? row.window : std::nullopt;
+    if (Verdict fault = spec().ttl ? drop_if_expired(window, row, context) : std::nullopt) return fault;
     if (Verdict fault = change(row, context.arena())) return fault;
     group().time = std::max(group().time, row.timestamp);
-    take_key(row);
-    if (Verdict fault = show(site().output.window ? row.window : std::nullopt, row, context)) return fault;
+    const bool was_shown = group().is_shown;
+    if (Verdict fault = show(window, row, context)) {
+      // A table's row is taken back when it next changes, so it must count even if no result can be given.
+      if (!spec().retracts) return fault;
+      context.report(std::move(*fault));
+      group().is_shown = was_shown;
+    }
 
     // A group that has lost all its rows is like a new one, unless HAVING may yet have to delete it.
     if (spec().retracts && group().rows == 0 && !(spec().having && group().is_shown)) {
@@ -90,12 +99,22 @@ class Unwindowed final : public Aggregator {
     group().read(due.value);
     if (!group().is_shown) return std::nullopt;
     packed::Reader key(due.key);
-    return made_row(due.time, unpack_key(key, site().output, columns(), context.arena()), /*is_deletion=*/true);
+    return made_row(due.time, unpack_key(key, site().output, columns(), context.arena()),
+                    /*is_deletion=*/true);
   }
 
   [[nodiscard]] bool closes() const override { return false; }
 
  private:
+  /// It may be due, and only wait for its turn to be deleted.
+  Verdict drop_if_expired(std::optional<Window> window, const Row& cause, Context& context) {
+    const std::int64_t due = later_by(group().time, *spec().ttl);
+    if (due > watermark()) return std::nullopt;
+    const bool was_shown = group().is_shown;
+    group().read("");
+    return was_shown ? emit(made_row(due, window, /*is_deletion=*/true), cause, context) : std::nullopt;
+  }
+
   Verdict change(const Row& row, Arena& arena) {
     const std::span<const Value> all = arguments(row);
     if (!spec().retracts) return group().add(all, 0, arena);
@@ -121,7 +140,8 @@ class TimeWindows final : public Aggregator {
     const std::int64_t advance = *windows.advance;
     const auto closing = [&](std::int64_t start) { return start + windows.size + windows.grace; };
     const std::int64_t last = row.timestamp / advance * advance;
-    if (closing(last) <= watermark()) return late_fault(row.timestamp, "its window", closing(last), watermark());
+    if (closing(last) <= watermark())
+      return late_fault(row.timestamp, "its window", closing(last), watermark());
 
     key_.clear();
     packed::put_key(key_, row.columns, site().left.keys());
@@ -253,7 +273,8 @@ class Sessions final : public Aggregator {
       if (merged.start == merged.end) continue;
       group().is_shown = false;
       if (!other_.is_shown) continue;
-      if (Verdict fault = emit(made_row(session.window.end, session.window, /*is_deletion=*/true), row, context))
+      if (Verdict fault =
+              emit(made_row(session.window.end, session.window, /*is_deletion=*/true), row, context))
         return fault;
     }
     return std::nullopt;

@@ -43,7 +43,10 @@ Verdict SharedTable::push(const Row& row, Context& /*context*/) {
   pack_table_row(value_, row, table_);
   shard_->put(key_.view(), value_.view(), spec_.ttl ? later_by(row.timestamp, *spec_.ttl) : state::never);
   // Tasks differ in their time, so a row stays until the table's own has passed it too.
-  while (spec_.ttl && shard_->next_due() <= std::min({stream_time_, row.timestamp, state::never - 1}))
+  const std::int64_t time = std::min({stream_time_, row.timestamp, state::never - 1});
+  // A few for each row that comes keep up, with no long hold of the lock. find() hides the others.
+  constexpr int most_deletions = 16;
+  for (int count = 0; spec_.ttl && count < most_deletions && shard_->next_due() <= time; ++count)
     shard_->take_due();
   return std::nullopt;
 }

@@ -134,4 +134,10 @@ bool moves_time(const Query::Read& read, const Query& query, const Plan& plan) {
   return !is_table(read) || std::ranges::all_of(query.reads, is_table);
 }
 
+bool has_events(const Input& input) {
+  const Node* feeder = input.branches.front().node.get();
+  return !input.shape.is_table &&
+         (feeder == nullptr || !std::holds_alternative<operators::Regrouping>(feeder->spec));
+}
+
 }  // namespace weir::plan

@@ -12,4 +12,7 @@ bool is_timed(const Query& query);
 /// Whether time passes for the query as it reads this. A table moves it only where there is no stream.
 bool moves_time(const Query::Read& read, const Query& query, const Plan& plan);
 
+/// Whether the rows are events: not a table, nor the changes that a table's groups go through.
+bool has_events(const Input& input);
+
 }  // namespace weir::plan

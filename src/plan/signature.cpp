@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace weir::plan {
 namespace {
 
@@ -57,15 +59,42 @@ std::string types_of(std::span<const Field> columns) {
   return fmt::format("({})", fmt::join(types, ", "));
 }
 
+std::string without_spacing(const std::vector<expr::Labelled>& expressions) {
+  std::string text;
+  for (const expr::Labelled& expression : expressions) text += (text.empty() ? "" : ",") + expression.label;
+  std::erase_if(text, is_space);
+  return to_upper(text);
+}
+
+/// A node knows its columns by name, and views decide what the names stand for. The last projection is the
+/// node's own.
+std::string describe_views(const Path& path, const Plan& plan) {
+  std::string text;
+  std::size_t last_projection = 0;
+  for (const auto& operation : path.operations) {
+    if (const auto* project = std::get_if<Project>(operation.get())) {
+      last_projection = text.size();
+      text += fmt::format(" through ({})", without_spacing(project->columns));
+    } else if (const auto* split = std::get_if<Split>(operation.get())) {
+      text += fmt::format(" split by ({})", without_spacing(split->arrays));
+    } else if (const auto* lookup = std::get_if<GlobalLookup>(operation.get())) {
+      text += " joined to " + plan.streams[plan.global_copies[lookup->copy].stream].topics.front().name;
+    }
+  }
+  return text.substr(0, last_projection);
+}
+
 std::string describe_side(const Query& query, const Plan& plan, Path::Port port) {
   Parts feeders;
   for (const Query::Read& read : query.reads) {
-    if (!std::ranges::contains(read.paths, std::optional(port), &Path::to)) continue;
-    for (const TopicSettings& topic : plan.streams[read.stream].topics)
-      feeders.push_back("topic " + topic.name);
+    for (const Path& path : read.paths) {
+      if (path.to != port) continue;
+      for (const TopicSettings& topic : plan.streams[read.stream].topics)
+        feeders.push_back("topic " + topic.name + describe_views(path, plan));
+    }
   }
   for (const Query::PlacedNode& placed : query.nodes) {
-    if (placed.out.to == port) feeders.push_back(placed.name);
+    if (placed.out.to == port) feeders.push_back(placed.name + describe_views(placed.out, plan));
   }
   const Node& node = *query.nodes[port.node].node;
   const Shape& shape = node.inputs[port.side].shape;

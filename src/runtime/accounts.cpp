@@ -51,6 +51,7 @@ void Accounts::stop(StepId step, const Record& record, const Fault& fault) {
   Output& out = *outlet_.output;
   journal_.take_back_record(out);
   undo_.roll_back_to(0);
+  has_stopped_ = true;
   out.failure = fmt::format("bad record at {}: {} (in {}, stage {})", describe_place(record), fault.message,
                             outlet_.topology.steps[step].name, name_of(fault.stage));
 }

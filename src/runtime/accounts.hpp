@@ -51,6 +51,7 @@ class Accounts {
                           std::string_view row = {});
   /// Takes back all that the record did, and says why the run ends.
   void stop(StepId step, const Record& record, const Fault& fault);
+  [[nodiscard]] bool has_stopped() const { return has_stopped_; }
 
  private:
   void note(Incidents& incidents, std::uint64_t amount, const Record& record, std::string_view message);
@@ -58,6 +59,7 @@ class Accounts {
   Outlet& outlet_;
   Journal journal_;
   state::Undo undo_;
+  bool has_stopped_ = false;
 };
 
 }  // namespace weir::runtime

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "base/topic_name.hpp"
+#include "plan/layout.hpp"
 #include "plan/signature.hpp"
 #include "runtime/placement.hpp"
 
@@ -68,7 +69,7 @@ void InternalTopics::add_query(std::size_t position, const std::vector<Entry>& e
       const TopicId id =
           add_topic(name, fmt::format("{}{}-repartition", placed.name, inputs.size() > 1 ? sides[side] : ""),
                     Topic::Role::repartition);
-      topology_.topics[id].is_table = inputs[side].shape.is_table;
+      topology_.topics[id].is_table = !plan::has_events(inputs[side]);
       numbers.repartitions[{.node = node, .side = side}] = id;
       numbering_.owners[id] = position;
     }

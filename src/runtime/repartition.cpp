@@ -80,8 +80,11 @@ Verdict RepartitionSender::push(const Row& row, operators::Context& context) {
   record.headers = origin.headers;
   announced_status_.reset();
   context.counts().kept = true;
-  if (Verdict fault = count_bytes(size_of(record), context)) return fault;
-  return find_refusal(outlet_.wiring.topics[topic_].rules, outlet_.topology.topics[topic_].name, record);
+  Verdict fault = count_bytes(size_of(record), context);
+  if (!fault)
+    fault = find_refusal(outlet_.wiring.topics[topic_].rules, outlet_.topology.topics[topic_].name, record);
+  if (fault) out.records.pop_back();
+  return fault;
 }
 
 void RepartitionSender::announce(Standing standing, std::int64_t now, Output& out) {

@@ -72,11 +72,11 @@ std::int64_t SegmentRun::time_of(std::size_t feed, const Record& record) const {
   if (!envelope->row) {
     // An idle sender lets time go as far as any other has come, so one stream's watermark must not overtake
     // what another's sender said long before.
-    const auto is_stream = [](const Feed& any) { return !any.shape->is_table; };
+    const auto is_stream = [](const Feed& any) { return any.has_events; };
     const bool has_rival = is_stream(feeds_[feed]) && std::ranges::count_if(feeds_, is_stream) > 1;
     return has_rival ? envelope->watermark : operators::start_of_time;
   }
-  return feeds_[feed].shape->is_table ? std::min(envelope->timestamp, frontier(feed)) : envelope->timestamp;
+  return feeds_[feed].has_events ? envelope->timestamp : std::min(envelope->timestamp, frontier(feed));
 }
 
 std::int64_t SegmentRun::watermark_for(const NodeRun& node) const {
@@ -126,6 +126,8 @@ bool SegmentRun::fire(const NodeRun& node) {
 }
 
 void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
+  // Its watermark may be ahead of rows that were taken back.
+  if (task_.accounts.has_stopped()) return;
   if (std::exchange(had_rows_, false) || now < quiet_since_) quiet_since_ = now;
   Standing standing;
   if (reading == Reading::caught_up) {
@@ -138,9 +140,8 @@ void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
     standing.status = Standing::Status::idle;
   }
 
-  // A segment without state would forget its time, so the one downstream moves it from what this one reports.
   const bool is_quiet = standing.status != Standing::Status::busy || quiet_since_ == now;
-  if (query_.time.idle_timeout && !nodes_.empty() && is_quiet &&
+  if (passes_quiet_time_ && is_quiet &&
       watermark_.pass_quiet_time(standing.quiet_millis, *query_.time.idle_timeout)) {
     is_behind_ = true;
   } else if (is_busy()) {

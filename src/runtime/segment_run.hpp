@@ -91,6 +91,7 @@ class SegmentRun {
     const operators::Shape* shape = nullptr;
     operators::Operator* port = nullptr;
     std::size_t senders = 0;
+    bool has_events = false;
     bool moves_time = false;
     std::vector<Value> columns;
   };
@@ -140,6 +141,9 @@ class SegmentRun {
   bool is_behind_ = false;
   /// A row may have been stored that is due at once.
   bool may_have_due_ = false;
+  /// IDLE_TIMEOUT acts once, in the first segment that has state to remember it by. Those before it report
+  /// how long they have been quiet, and those after it follow its watermark.
+  bool passes_quiet_time_ = query_.time.idle_timeout.has_value();
   bool had_rows_ = true;
   std::int64_t quiet_since_ = 0;
   std::int64_t started_at_ = task_.outlet.wiring.wall_clock();

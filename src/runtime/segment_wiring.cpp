@@ -46,7 +46,10 @@ SegmentRun::SegmentRun(TaskParts& task, const Segment& segment)
       inputs_(segment.inputs(task.blueprint.numbering)) {
   add_nodes(segment);
   add_inputs(segment);
-  if (nodes_.empty()) return;
+  if (nodes_.empty()) {
+    passes_quiet_time_ = false;
+    return;
+  }
   repartitioned_ = task.accounts.checkpoint(numbers_.repartitioned_step, query_.dead_letters);
   timed_ = task.accounts.checkpoint(numbers_.timed_step, query_.dead_letters);
   if (const Bytes stored = home_of_watermark().get(operators::watermark_key)) {
@@ -87,13 +90,13 @@ void SegmentRun::add_inputs(const Segment& segment) {
   const auto is_stream = [&](const Entry& entry) {
     return !task_.blueprint.plan.streams[query_.reads[entry.read].stream].table;
   };
-  const auto shape_of = [&](Port port) -> const operators::Shape& {
-    return query_.nodes[port.node].node->inputs[port.side].shape;
+  const auto input_of = [&](Port port) -> const plan::Input& {
+    return query_.nodes[port.node].node->inputs[port.side];
   };
   // A table's rows may be far older or newer than a stream's, so they move time only where there is none.
   const bool has_stream =
       std::ranges::any_of(segment.entries, is_stream) ||
-      std::ranges::any_of(segment.ports, [&](Port port) { return !shape_of(port).is_table; });
+      std::ranges::any_of(segment.ports, [&](Port port) { return plan::has_events(input_of(port)); });
 
   for (const Entry& entry : segment.entries) {
     const plan::Query::Read& read = query_.reads[entry.read];
@@ -103,13 +106,16 @@ void SegmentRun::add_inputs(const Segment& segment) {
     doors_.emplace(entry, std::move(door));
   }
   for (const Port& port : segment.ports) {
-    const operators::Shape& shape = shape_of(port);
+    const operators::Shape& shape = input_of(port).shape;
+    const bool has_events = plan::has_events(input_of(port));
     feeds_.push_back({.shape = &shape,
                       .port = &entrance(port),
                       .senders = total(task_.outlet.wiring.placement.senders[numbers_.repartitions.at(port)]),
-                      .moves_time = !shape.is_table || !has_stream,
+                      .has_events = has_events,
+                      .moves_time = has_events || !has_stream,
                       .columns = std::vector<Value>(shape.columns.size())});
     watermark_.add_feed(feeds_.back().senders, feeds_.back().moves_time);
+    if (feeds_.back().moves_time && plan::has_state(input_of(port).branches)) passes_quiet_time_ = false;
   }
 }
 

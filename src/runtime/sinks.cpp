@@ -64,6 +64,16 @@ class TopicSink final : public operators::Operator {
   }
 
   Verdict push(const Row& row, Context& context) override {
+    std::vector<OutputRecord>& records = outlet_.output->records;
+    const std::size_t before = records.size();
+    Verdict fault = check_and_write(row, context);
+    // An operator may go on after a fault.
+    if (fault) records.resize(before);
+    return fault;
+  }
+
+ private:
+  Verdict check_and_write(const Row& row, Context& context) {
     if (!sink_.defines_it && stream_.has_rules()) {
       // Its path would point into the result, and the dead letter holds the source's record.
       if (Verdict fault = enforce_rules(stream_, row, context.arena()))
@@ -77,7 +87,6 @@ class TopicSink final : public operators::Operator {
     return write(stamped, context);
   }
 
- private:
   Verdict write(const Row& row, Context& context) {
     if (stream_.window && !row.null_key && !row.window)
       return Fault{.stage = FaultStage::key,

@@ -44,6 +44,8 @@ std::string describe_topics(const QueryRecord& record) {
     text += fmt::format("state in {} of topic {}\n", count_of(partitions, "partition"), topic);
   for (const auto& [topic, partitions] : record.repartitions)
     text += fmt::format("rows repartitioned over {} of topic {}\n", count_of(partitions, "partition"), topic);
+  for (const auto& [topic, senders] : record.senders)
+    text += fmt::format("rows from {} or files in topic {}\n", count_of(senders, "partition"), topic);
   return text;
 }
 
@@ -96,8 +98,7 @@ std::string reset_command(const Options& options, std::string_view query) {
 std::string way_out(const Options& options, std::string_view query) {
   return fmt::format(
       "delete this query's state with `{}`; without --query, the whole group starts afresh and reads its "
-      "inputs "
-      "again",
+      "inputs again",
       reset_command(options, query));
 }
 

@@ -25,6 +25,13 @@ std::vector<std::string> internal_names(const QueryRecord& record) {
   return names;
 }
 
+/// In any of the query's sources, or if those are all files, anywhere.
+bool has_offsets(const QueryRecord& record, const Offsets& offsets) {
+  return std::ranges::any_of(offsets, [&](const auto& entry) {
+    return record.sources.empty() || record.sources.contains(entry.first.topic);
+  });
+}
+
 }  // namespace
 
 UsageError group_is_finished(const Options& options, std::string_view what) {
@@ -76,11 +83,11 @@ QueryRecord GroupRecord::record_of(const StatefulQuery& query, const Layout& lay
     if (!layout.topics[id].is_real()) continue;
     (topic.role == Topic::Role::changelog ? record.changelogs : record.repartitions)[topic.name] =
         layout.wiring.placement.partitions[id];
+    for (const std::int32_t count : layout.wiring.placement.senders[id]) record.senders[topic.name] += count;
   }
   for (const TopicId id : query.sources) {
     const PlacedTopic& topic = layout.topics[id];
-    if (topic.is_consumed && !topology_.topics[id].is_global)
-      record.sources[topic.name] = static_cast<int>(topic.partitions.size());
+    if (topic.is_consumed) record.sources[topic.name] = static_cast<int>(topic.partitions.size());
   }
   return record;
 }
@@ -153,16 +160,16 @@ void GroupRecord::check_topics(const std::string& query, const QueryRecord& reco
   }
 }
 
-/// Kafka forgets the offsets of an idle group, but not its changelogs. The inputs would be counted twice.
+/// Kafka forgets offsets that go unused, but not changelogs. The inputs would be counted twice.
 void GroupRecord::check_offsets() const {
-  if (!offsets_.empty()) return;
   const auto stored = std::ranges::find_if(wanted_, [&](const auto& query) {
-    return manifest_.is_established(query.first) && has_stored(query.second);
+    return !has_offsets(query.second, offsets_) && manifest_.is_established(query.first) &&
+           has_stored(query.second);
   });
   if (stored == wanted_.end()) return;
   // The first commit of another process may just be taking effect.
   for (const Deadline deadline(timing::longest_backoff); !deadline.passed(); connection_.admin.pause()) {
-    if (!connection_.group_offsets().empty()) return;
+    if (has_offsets(stored->second, connection_.group_offsets())) return;
   }
   const std::string message = fmt::format(
       "group {} has state for query {} but no offsets, as when they have expired or were deleted, so records "
@@ -228,8 +235,7 @@ void GroupRecord::warn_of_missed_rows(const StatefulQuery& query) const {
     if (std::ranges::none_of(offsets_, is_past_rows)) continue;
     log::warn(fmt::format(
         "query {} is new, so it starts at the group's offsets in topic {} and will not see the earlier rows "
-        "of "
-        "that table; to give it them, run it in another --group, or start this one afresh with `{}`",
+        "of that table; to give it them, run it in another --group, or start this one afresh with `{}`",
         printable(query.name), quote(topic.name), reset_command(options_)));
   }
 }

@@ -34,6 +34,7 @@ std::string encode(const QueryRecord& record) {
   append_topics(out, "changelogs", record.changelogs);
   append_topics(out, "repartitions", record.repartitions);
   append_topics(out, "sources", record.sources);
+  append_topics(out, "senders", record.senders);
   return out + '}';
 }
 
@@ -62,11 +63,11 @@ bool read_topics(json::Value object, std::string_view member, QueryRecord::Topic
 
 std::optional<QueryRecord> decode_query(json::Value object) {
   QueryRecord record;
-  const bool is_whole = read_text(object, "id", record.id) &&
-                        read_text(object, "signature", record.signature) &&
-                        read_topics(object, "changelogs", record.changelogs) &&
-                        read_topics(object, "repartitions", record.repartitions) &&
-                        read_topics(object, "sources", record.sources);
+  const bool is_whole =
+      read_text(object, "id", record.id) && read_text(object, "signature", record.signature) &&
+      read_topics(object, "changelogs", record.changelogs) &&
+      read_topics(object, "repartitions", record.repartitions) &&
+      read_topics(object, "sources", record.sources) && read_topics(object, "senders", record.senders);
   if (!is_whole) return std::nullopt;
   return record;
 }

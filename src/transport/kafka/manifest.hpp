@@ -25,6 +25,8 @@ struct QueryRecord {
   Topics repartitions;
   /// Those that are read from Kafka, partition by partition.
   Topics sources;
+  /// How many tasks send to each repartition topic. A file is one, where its topic would be several.
+  Topics senders;
 
   bool operator==(const QueryRecord&) const = default;
 

@@ -62,14 +62,14 @@ void TopicWatch::check_counts(const PartitionCounts& counts) const {
   for (runtime::TopicId id = 0; id < topology.topics.size(); ++id) {
     const std::optional<Resized> grown = growth(id);
     if (!grown) continue;
+    for (const runtime::StatefulQuery& query : topology.stateful_queries) {
+      if (std::ranges::contains(query.sources, id) || std::ranges::contains(query.internal_topics, id))
+        throw resized(job_.options, query.name, *grown);
+    }
     if (topology.topics[id].is_global) {
       throw RunError(fmt::format("the partition count of topic {} has changed from {} to {}",
                                  quote(grown->topic), grown->was, grown->is),
                      "start weir again, so that its GLOBAL table has all the partitions");
-    }
-    for (const runtime::StatefulQuery& query : topology.stateful_queries) {
-      if (std::ranges::contains(query.sources, id) || std::ranges::contains(query.internal_topics, id))
-        throw resized(job_.options, query.name, *grown);
     }
   }
 }

@@ -34,7 +34,7 @@ std::string verdict(const QueryRecord& wanted) {
 TEST(Manifest, ReadsAndWritesVersionOne) {
   const std::string stored =
       R"({"version":1,"id":"one","signature":"first: \"a\"\nsecond: b\n","changelogs":{"g-Q-changelog":4},)"
-      R"("repartitions":{"g-Q-repartition":4},"sources":{"in":4,"more":2}})";
+      R"("repartitions":{"g-Q-repartition":4},"sources":{"in":4,"more":2},"senders":{}})";
   EXPECT_EQ(ManifestEntry::query("Q", counts()).value, stored);
   Manifest manifest;
   manifest.take("query/Q", stored);
@@ -66,9 +66,10 @@ TEST(Manifest, TheFirstClaimWinsAndALateOneChangesNothing) {
 }
 
 TEST(Manifest, WhatItCannotReadIsAFlawUntilItIsDeleted) {
-  for (const char* text :
-       {"", "[]", "{", R"({"version":"1"})", R"({"version":1})",
-        R"({"version":1,"id":"","signature":"","changelogs":{"t":0},"repartitions":{},"sources":{}})"}) {
+  for (
+      const char* text :
+      {"", "[]", "{", R"({"version":"1"})", R"({"version":1})",
+       R"({"version":1,"id":"","signature":"","changelogs":{"t":0},"repartitions":{},"sources":{},"senders":{}})"}) {
     Manifest manifest;
     manifest.take("query/Q", text);
     EXPECT_EQ(manifest.flaws().at("query/Q"), Manifest::Flaw::foreign) << text;

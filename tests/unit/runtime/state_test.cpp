@@ -115,6 +115,20 @@ TEST(Signature, OnlyWhatIsStoredChangesIt) {
   EXPECT_NE(first, of("SELECT g, COUNT(*), SUM(v) FROM s WINDOW SESSION (1 SECOND) GROUP BY g;"));
 }
 
+TEST(Signature, CoversWhatAViewMeansByItsNames) {
+  const auto of = [](const std::string& view) {
+    return compile(readings + "CREATE VIEW w AS " + view +
+                   "CREATE TABLE c AS SELECT a, SUM(b) FROM w GROUP BY a;")
+        .topology()
+        .stateful_queries.front()
+        .signature;
+  };
+  const std::string first = of("SELECT g AS a, v + 1 AS b FROM s;");
+  EXPECT_EQ(first, of("SELECT G AS a, V+1 AS b FROM s WHERE v > 0;"));
+  EXPECT_NE(first, of("SELECT g AS a, v + 2 AS b FROM s;"));
+  EXPECT_NE(first, of("SELECT UCASE(g) AS a, v + 1 AS b FROM s;"));
+}
+
 const std::string rejecting_sum =
     "SELECT k, CASE WHEN SUM(v) < 10 THEN SUM(v) ELSE REJECT('too much') END AS total FROM s ";
 
@@ -156,6 +170,33 @@ TEST(State, AfterARepartitionALetterHasTheRowAndTheSourcesPlace) {
             R"({"error":"no","stage":"expression","query":"C","topic":"in","partition":1,"offset":0,"ts":7,)"
             R"("row":{"G":"x","ARGUMENT OF SUM":50.0},"replayable":false})");
   EXPECT_EQ(letters[0].headers, bad.headers);
+}
+
+TEST(State, ATablesRowCountsEvenIfItsResultFails) {
+  for (const std::int32_t partition : {0, 1}) {
+    const Outcome outcome = run(
+        "CREATE TABLE t (k STRING PRIMARY KEY, v INT, g STRING) WITH (KAFKA_TOPIC='in', VALUE_FORMAT='JSON');"
+        "CREATE TABLE c AS SELECT g, CASE WHEN SUM(v) < 10 THEN SUM(v) ELSE REJECT('no') END AS n FROM t "
+        "GROUP BY g;",
+        {at(1, "a", R"({"g":"x","v":1})"), at(2, "b", R"({"g":"x","v":50})", partition),
+         at(3, "b", R"({"g":"x","v":2})", partition)});
+    EXPECT_EQ(outcome.values_on("C"), (Lines{R"({"N":1})", R"({"N":3})"}));
+    EXPECT_EQ(outcome.on("app-dead-letters").size(), 1U);
+  }
+}
+
+TEST(State, AGroupExpiresEvenIfItsTurnHasNotCome) {
+  constexpr int keys = 1100;
+  std::vector<Message> input;
+  input.reserve(keys + 1);
+  for (int i = 1; i <= keys; ++i) input.push_back(at(0, fmt::format("{:04}", i), "{}"));
+  input.push_back(at(5000, "1100", "{}"));
+  Outcome outcome =
+      run_once(compile(readings +
+                       "CREATE TABLE c WITH (TTL='1 SECOND') AS SELECT k, COUNT(*) AS n FROM s GROUP BY k;"),
+               input, {}, 1024);
+  std::erase_if(outcome.output, [](const Message& message) { return message.key != "1100"; });
+  EXPECT_EQ(outcome.values_on("C"), (Lines{R"({"N":1})", "NULL", R"({"N":1})"}));
 }
 
 TEST(State, WhatTheChangelogWouldRefuseIsADeadLetter) {
