@@ -79,7 +79,8 @@ class Rig {
       const runtime::OutputRecord record = out_.records[i];
       if (record.topic == repartition()) {
         sent.emplace_back(*record.value);
-        EXPECT_TRUE(counters_[*record.partition]->process(record.topic, {.value = record.value}, out_));
+        EXPECT_TRUE(counters_[*record.partition]->process(record.topic,
+                                                          {.timestamp = now, .value = record.value}, out_));
       } else {
         (pipeline_.topology().topics[record.topic].is_sink ? results : letters).emplace_back(*record.value);
       }
