@@ -50,8 +50,8 @@ class JoinBinder {
       const sql::Source& written = side == 0 ? select.source : select.joins[side - 1].source;
       refuse_kafka_values(sources[side], "JOIN", written.name.span, catalog);
       // A lookup sees to the TTL itself.
-      add_side(written, looks_up ? std::move(sources[side])
-                                 : with_own_ttl(std::move(sources[side]), select.span, catalog));
+      if (!looks_up) sources[side] = with_own_ttl(std::move(sources[side]), select.span, catalog);
+      add_side(written, sources[side]);
     }
     names_ = std::make_unique<JoinScope>(catalog, Relation(), sides_, std::vector<sql::Expr>());
   }

@@ -10,7 +10,7 @@ std::int32_t partition_of_key(std::string_view key, std::int32_t partitions) {
   constexpr std::uint32_t multiplier = 0x5bd1e995;
   std::uint32_t hash = seed ^ static_cast<std::uint32_t>(key.size());
   for (; key.size() >= 4; key.remove_prefix(4)) {
-    std::uint32_t word = load_little_endian<std::uint32_t>(key.data()) * multiplier;
+    std::uint32_t word = load_little_endian<std::uint32_t>(&key.front()) * multiplier;
     word = (word ^ (word >> 24U)) * multiplier;
     hash = (hash * multiplier) ^ word;
   }

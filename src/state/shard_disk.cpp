@@ -17,7 +17,7 @@ Registration parse_registration(Disk& disk, std::string_view bytes) {
   constexpr std::size_t time_at = 12;
   constexpr std::size_t log_id_at = 20;
   if (bytes.size() < log_id_at) fail_as_corrupt(disk, "a checkpoint is cut short");
-  return {.number = load_big_endian<std::uint32_t>(bytes.data()),
+  return {.number = load_big_endian<std::uint32_t>(&bytes.front()),
           .checkpoint = Checkpoint{.offset = load_big_endian<std::int64_t>(&bytes[offset_at]),
                                    .log_id = std::string(bytes.substr(log_id_at)),
                                    .saved_at = load_big_endian<std::int64_t>(&bytes[time_at])}};

@@ -37,7 +37,7 @@ bool has_keys(Disk& disk, std::string_view from, std::string_view to) {
 
 void check_version(Disk& disk, std::string_view bytes) {
   const std::uint32_t version =
-      bytes.size() == sizeof(std::uint32_t) ? load_big_endian<std::uint32_t>(bytes.data()) : 0;
+      bytes.size() == sizeof(std::uint32_t) ? load_big_endian<std::uint32_t>(&bytes.front()) : 0;
   if (version == 0) fail_as_corrupt(disk, "its format version cannot be read");
   if (version > disk_format_version) {
     throw RunError(fmt::format("{} has format version {}, and this weir reads up to version {}",

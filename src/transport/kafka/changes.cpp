@@ -45,7 +45,8 @@ std::string describe_topics(const QueryRecord& record) {
   for (const auto& [topic, partitions] : record.repartitions)
     text += fmt::format("rows repartitioned over {} of topic {}\n", count_of(partitions, "partition"), topic);
   for (const auto& [topic, senders] : record.senders)
-    text += fmt::format("rows from {} or files in topic {}\n", count_of(senders, "partition"), topic);
+    text += fmt::format("rows from {} in topic {}, a file of --input being one\n",
+                        count_of(senders, "partition"), topic);
   return text;
 }
 

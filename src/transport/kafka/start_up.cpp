@@ -139,9 +139,9 @@ class StartUp {
   /// In a group that is finished.
   void check_nothing_is_new() const {
     const Offsets committed = connection_.group_offsets();
-    for (TopicId id = 0; id < topics_.size(); ++id) {
-      const auto count = counts_.find(topics_[id].name);
-      if (!topics_[id].is_input() || count == counts_.end()) continue;
+    for (const runtime::Topic& topic : topics_) {
+      const auto count = counts_.find(topic.name);
+      if (!topic.is_input() || count == counts_.end()) continue;
       const Partitions partitions = partitions_of(count->first, count->second);
       Offsets from = committed;
       from.merge(admin_.require("read the start offsets", admin_.offsets_at(Mark::start, partitions)));
