@@ -41,6 +41,10 @@ void Diagnostics::tolerate(std::string_view action, const Failure& failure) {
 }
 
 void Diagnostics::relay(int level, std::string_view facility, std::string_view message) {
+  if (facility == "SESSTMOUT") {
+    const std::scoped_lock lock(mutex_);
+    lapse_forgotten_ = Deadline(timing::lapse);
+  }
   if (level == LOG_DEBUG) {  // asked for with -X debug=...
     log::info(redact(fmt::format("{}: {}", facility, message)));
   } else if (facility == "FAIL") {
@@ -68,6 +72,11 @@ void Diagnostics::started() {
 std::string Diagnostics::connection_trouble() const {
   const std::scoped_lock lock(mutex_);
   return connection_trouble_;
+}
+
+bool Diagnostics::has_session_lapsed() const {
+  const std::scoped_lock lock(mutex_);
+  return !lapse_forgotten_.passed();
 }
 
 std::string connection_hint(std::string_view trouble) {

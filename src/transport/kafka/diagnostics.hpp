@@ -30,6 +30,8 @@ class Diagnostics {
   void started();
   /// Why a connection last broke or could not be made; empty if none did.
   [[nodiscard]] std::string connection_trouble() const;
+  /// Whether a consumer has lately gone a whole session without an answer from the group's coordinator.
+  [[nodiscard]] bool has_session_lapsed() const;
   [[nodiscard]] std::string redact(std::string_view text) const { return settings_.redact(text); }
 
  private:
@@ -37,6 +39,7 @@ class Diagnostics {
   mutable std::mutex mutex_;
   bool started_ = false;
   std::string connection_trouble_;
+  Deadline lapse_forgotten_{Millis{0}};
   std::map<std::string, Clock::time_point, std::less<>> quiet_until_;
 };
 

@@ -46,6 +46,8 @@ inline constexpr Millis first_stand_by{2'000};
 inline constexpr Millis longest_stand_by{16'000};
 /// To be fenced out of the group twice within this time means that another process has our name.
 inline constexpr Millis rivalry{60'000};
+/// For this long after a session has timed out, being fenced is no sign of such a process.
+inline constexpr Millis lapse{30'000};
 
 }  // namespace timing
 

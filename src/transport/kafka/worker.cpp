@@ -132,8 +132,9 @@ void Worker::join() {
 
 void Worker::replace_consumer(const Failure& fatal) {
   // Once can be an accident, such as a coordinator that failed while we joined. A live rival does as
-  // we do and comes back, so whichever is first fenced twice gives up.
-  if (fatal.code == RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID) {
+  // we do and comes back, so whichever is first fenced twice gives up. A consumer whose session timed out
+  // while the coordinator moved is often fenced with no rival at all, so that does not count.
+  if (fatal.code == RD_KAFKA_RESP_ERR_FENCED_INSTANCE_ID && !job_.diagnostics.has_session_lapsed()) {
     if (rivalry_ && !rivalry_->passed()) {
       const std::optional<std::string>& given = job_.options.instance_id;
       throw RunError(fmt::format("another process of group {} is running with the same instance id{}",
