@@ -10,6 +10,7 @@
 #include "plan/bind_grouping.hpp"
 #include "plan/bind_join.hpp"
 #include "plan/node_input.hpp"
+#include "plan/syntax.hpp"
 #include "plan/table_steps.hpp"
 
 namespace weir::plan {
@@ -25,9 +26,19 @@ std::size_t nodes_in(const std::vector<Branch>& branches) {
   return count;
 }
 
+/// The console has no key to show a row's window by, so there `*` alone includes its bounds.
+sql::Select with_window_bounds(sql::Select select) {
+  if (select.items.size() != 1 || select.items.front().expression) return select;
+  const Span span = select.items.front().span;
+  for (const char* bound : {"WINDOWSTART", "WINDOWEND"})
+    select.items.push_back({.span = span, .expression = reference_to(bound, span)});
+  return select;
+}
+
 class QueryBinder {
  public:
-  explicit QueryBinder(Catalog& catalog) : catalog_(catalog) {}
+  /// With `awaits_groups`, a subquery's table is a stream of its last rows, as a database would see it.
+  QueryBinder(Catalog& catalog, bool awaits_groups) : catalog_(catalog), awaits_groups_(awaits_groups) {}
 
   Result bind(const sql::Query& query, const Destination& destination) {
     const std::size_t outer = named_.size();
@@ -60,6 +71,11 @@ class QueryBinder {
                       .is_table = result.is_table(),
                       .is_hopping = result.first().is_hopping};
     relation.branches = std::move(result).project(/*keeps_null_values=*/true);
+    if (awaits_groups_ && relation.is_table) {
+      Input table{.shape = relation.shape(), .branches = std::move(relation.branches)};
+      relation.branches = with_final_rows(std::move(table), query.span).branches;
+      relation.is_table = false;
+    }
     return relation;
   }
 
@@ -99,7 +115,11 @@ class QueryBinder {
     Result::Part part{.span = select.span,
                       .rows = Input{.shape = source.shape(), .branches = source.branches},
                       .is_hopping = source.is_hopping};
-    if (!groups) part.list = bind_select_list(select, *scope, /*adds_key=*/false, catalog_);
+    if (!groups) {
+      const bool shows_window = destination.is_console && source.window && select.joins.empty();
+      part.list = bind_select_list(shows_window ? with_window_bounds(select) : select, *scope,
+                                   /*adds_key=*/false, catalog_);
+    }
     if (select.where) {
       append(Filter{.condition = scope->compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb),
                     .deletes = source.is_table},
@@ -119,17 +139,19 @@ class QueryBinder {
   }
 
   Catalog& catalog_;
+  bool awaits_groups_;
   std::vector<Relation> named_;  // by WITH, the innermost last
 };
 
 }  // namespace
 
 Result bind_select(const sql::Query& query, const Destination& destination, Catalog& catalog) {
-  return QueryBinder(catalog).bind(query, destination);
+  const bool awaits_groups = catalog.shows_final_rows() && query.branches.back().emit == sql::Emit::unsaid;
+  return QueryBinder(catalog, awaits_groups).bind(query, destination);
 }
 
 Relation bind_view(std::string name, const sql::Query& query, Catalog& catalog) {
-  return QueryBinder(catalog).bind_relation(std::move(name), query);
+  return QueryBinder(catalog, /*awaits_groups=*/false).bind_relation(std::move(name), query);
 }
 
 void refuse_limit(const sql::Query& query, std::string_view statement) {

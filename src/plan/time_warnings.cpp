@@ -9,11 +9,15 @@
 namespace weir::plan {
 namespace {
 
-bool waits_for_time(const Query::PlacedNode& placed) {
-  if (const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec))
-    return aggregation->windows && aggregation->windows->emits_final;
+bool holds_unmatched_rows(const Query::PlacedNode& placed) {
   const auto* join = std::get_if<operators::StreamJoin>(&placed.node->spec);
   return join != nullptr && !join->is_eager && (join->outer.left || join->outer.right);
+}
+
+bool waits_for_time(const Query::PlacedNode& placed) {
+  const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
+  return (aggregation != nullptr && aggregation->windows && aggregation->windows->emits_final) ||
+         holds_unmatched_rows(placed);
 }
 
 void warn_if_it_may_wait(const Query& query, Plan& plan) {
@@ -38,13 +42,15 @@ bool moves_key(const Query& query) {
                              [](const Query::PlacedNode& placed) { return placed.out.moves_key; });
 }
 
-/// Why tasks that know nothing of one another's time write to one partition of the topic, if they do.
+/// Why the script writes the topic out of the order of time, if it does.
 std::optional<std::string_view> find_disorder(const std::string& topic, const Plan& plan) {
   std::size_t writers = 0;
   for (const Query& query : plan.queries) {
     const auto* sink = std::get_if<ToStream>(&query.target);
     if (sink == nullptr || plan.streams[sink->stream].topics.front().name != topic) continue;
     if (moves_key(query)) return "was given a new key";
+    if (std::ranges::any_of(query.nodes, holds_unmatched_rows))
+      return "gets an outer join's unmatched rows only later";
     if (!query.nodes.empty()) {
       ++writers;
       continue;
@@ -60,9 +66,8 @@ void warn_of_disorder(const Query& query, const Stream& stream, Plan& plan) {
     if (!why) continue;
     plan.warnings.push_back(
         {.span = query.span,
-         .message =
-             fmt::format("{} goes by the time of {}, which {}, so a backfill may make its records late",
-                         query.name, spell_name(stream.name), *why),
+         .message = fmt::format("{} goes by the time of {}, which {}, so its records may be late", query.name,
+                                spell_name(stream.name), *why),
          .hint = "watermarks do not travel through sinks: select from a view (CREATE VIEW) instead"});
     return;
   }

@@ -71,6 +71,7 @@ class TopologyBuilder {
     internal.require_own_names();
     for (const plan::Query& query : plan.queries) {
       if (plan::is_timed(query)) note_need_of_time(query, query.name);
+      note_ttl_without_time(query);
     }
     for (const plan::Stream& stream : plan.streams) {
       for (const plan::TopicSettings& settings : stream.topics) add_settings(settings);
@@ -110,6 +111,20 @@ class TopologyBuilder {
           if (passes_time_to(writer, settings.name)) note_need_of_time(writer, timed);
         }
       }
+    }
+  }
+
+  /// Rows without a time would all have expired by that of the query's other inputs.
+  void note_ttl_without_time(const plan::Query& query) {
+    const auto has_time = [&](const plan::Query::Read& read) {
+      return plan_.streams[read.stream].event_time != nullptr;
+    };
+    if (std::ranges::none_of(query.reads, has_time)) return;
+    for (const plan::Query::Read& read : query.reads) {
+      const plan::Stream& stream = plan_.streams[read.stream];
+      if (!stream.table || !stream.table->ttl_millis || has_time(read)) continue;
+      for (const plan::TopicSettings& topic : stream.topics)
+        topology_.topics[ids_.at(topic.name)].timed_by = query.name;
     }
   }
 

@@ -251,6 +251,14 @@ def test_group_by_gives_each_group_once(shops):
     assert shops("SELECT COUNT(*), MAX(cents) FROM 'sales.jsonl'") == [(4, 4000)]
 
 
+def test_a_subquery_gives_its_groups_when_they_are_complete(shops):
+    counts = "(SELECT shop, COUNT(*) AS n FROM 'sales.jsonl' GROUP BY shop)"
+    assert shops(f"SELECT n, COUNT(*) FROM {counts} GROUP BY n") == [(1, 2), (2, 1)]
+    assert shops(f"SELECT MAX(n) FROM {counts}") == [(2,)]
+    joined = shops(f"SELECT cents, n FROM 'sales.jsonl' s JOIN {counts} g ON s.shop = g.shop")
+    assert sorted(joined) == [(3, 2), (20, 1), (100, 2), (4000, 1)]
+
+
 def test_a_join_without_within_pairs_all_rows(shops):
     join = "SELECT cents, name FROM 'sales.jsonl' s {} JOIN 'staff.csv' t ON s.shop = t.shop"
     matches = [(100, "Ada"), (100, "Bo"), (20, "Cy"), (3, "Ada"), (3, "Bo")]

@@ -194,3 +194,56 @@ def test_memory_sizes(folder, size, complaint):
         script, "--input=s=-", f"--memory={size}", feed=at(1), status=2 if complaint else 0
     )
     assert (complaint or "read 1 record") in said
+
+
+def timed(name, more=""):
+    return (
+        f"CREATE STREAM {name} (k STRING KEY, ts BIGINT)"
+        f" WITH (KAFKA_TOPIC='{name}', VALUE_FORMAT='JSON', TIMESTAMP='ts'{more});"
+    )
+
+
+def test_idle_time_does_not_pass_the_rows_of_a_file_that_wait_for_a_pipe(folder):
+    join = "SELECT b.ts FROM a LEFT JOIN b WITHIN 1 SECOND GRACE PERIOD 0 SECONDS ON a.k = b.k;"
+    folder.write("s.sql", timed("a", ", IDLE_TIMEOUT='1 MILLISECOND'") + timed("b") + join)
+    folder.write("b.jsonl", '{"k":"x","ts":1000}\n')
+    out, err = folder.run("run", "s.sql", "--input=a=-", "--input=b=b.jsonl", feed=b'{"k":"x","ts":500}\n')
+    assert json.loads(out) == {"B_TS": 1000}
+    assert "IDLE_TIMEOUT has no effect" in err
+
+
+def test_a_ttl_over_a_file_without_times_is_refused(folder):
+    table = (
+        "CREATE TABLE t (k STRING PRIMARY KEY, w INT) WITH (KAFKA_TOPIC='t', FORMAT='JSON', TTL='7 DAYS');"
+    )
+    folder.write("s.sql", timed("a") + table + "SELECT w FROM a JOIN t ON a.k = t.k;")
+    folder.write("rows.jsonl", '{"k":"x","ts":1000}\n')
+    _, err = folder.run("run", "s.sql", "--input=a=rows.jsonl", "--input=t=rows.jsonl", status=2)
+    assert "TIMESTAMP='column'" in err
+
+
+def test_a_star_shows_the_window_on_the_console(folder):
+    counts = "CREATE TABLE c AS SELECT k, COUNT(*) AS n FROM a WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k;"
+    folder.write("s.sql", timed("a") + counts + "SELECT * FROM c;")
+    folder.write("a.jsonl", '{"k":"x","ts":1500}\n')
+    out, _ = folder.run("run", "s.sql", "--input=a=a.jsonl")
+    assert json.loads(out) == {"K": "x", "N": 1, "WINDOWSTART": 1000, "WINDOWEND": 2000}
+
+
+@pytest.mark.parametrize(
+    ("select", "why"),
+    [
+        ("SELECT * FROM a PARTITION BY ts", "was given a new key"),
+        ("SELECT * FROM a UNION ALL SELECT * FROM b", "has several writers"),
+        (
+            "SELECT a.k, b.ts FROM a LEFT JOIN b WITHIN 1 DAY GRACE PERIOD 1 DAY ON a.k = b.k",
+            "gets an outer join's unmatched rows only later",
+        ),
+    ],
+)
+def test_check_warns_of_a_window_over_a_sink_that_is_out_of_order(folder, select, why):
+    window = "SELECT COUNT(*) FROM j WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY 1;"
+    for kind in ("STREAM", "VIEW"):
+        folder.write("s.sql", timed("a") + timed("b") + f"CREATE {kind} j AS {select};" + window)
+        _, err = folder.run("check", "s.sql")
+        assert (f"J, which {why}" in err) == (kind == "STREAM")

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "runtime/local_state.hpp"
 #include "transport/files/row_file.hpp"
@@ -91,6 +92,13 @@ void Inputs::require_times() const {
 }
 
 void Inputs::when_quiet(const std::function<void()>& act) {
+  // The merge holds another stream's rows back while a pipe is quiet, and time must not pass them.
+  const auto is_stream = [&](TopicId id) { return !pipeline_.topology().topics[id].is_table; };
+  if (std::ranges::count_if(fed_by_rows_, is_stream) > 1) {
+    if (!can_be_read_again())
+      log::warn("IDLE_TIMEOUT has no effect where a pipe is merged with another stream's file");
+    return;
+  }
   for (InputFile& file : files_) file.when_quiet(act);
 }
 
