@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tests.kafka import workload
 from tests.kafka.harness import App, Process
-from tests.kafka.witness import Witness, wait_until
+from tests.kafka.witness import Witness, wait_until, WitnessError
 from tools.broker import Cluster
 
 NODES = 3
@@ -259,7 +259,10 @@ class Ordeal:
         process = self._fleet[name]
 
         def is_open() -> bool:
-            return any(f"-{name}-" in it for it in self._kafka.open_transactions())
+            try:
+                return any(f"-{name}-" in it for it in self._kafka.open_transactions())
+            except WitnessError:  # Java's client fails to list them while a broker is coming back
+                return False
 
         def is_caught() -> bool:
             if not self.feed.room:
