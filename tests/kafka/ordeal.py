@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tests.kafka import workload
 from tests.kafka.harness import App, Process
-from tests.kafka.witness import Witness, wait_until, WitnessError
+from tests.kafka.witness import Witness, WitnessError, wait_until
 from tools.broker import Cluster
 
 NODES = 3
