@@ -90,6 +90,7 @@ TEST(Changes, NameTheFirstThingThatDiffers) {
   wanted.senders["g-Q-repartition"] = 1;
   EXPECT_TRUE(verdict(wanted).contains("is now [rows from 1 partition in topic g-Q-repartition"))
       << verdict(wanted);
+  wanted.senders.clear();
   wanted.repartitions.clear();
   EXPECT_TRUE(verdict(wanted).ends_with("of topic g-Q-repartition] is now nothing")) << verdict(wanted);
   wanted.sources["in"] = 6;
