@@ -22,9 +22,9 @@ namespace {
 constexpr std::uint32_t disk_format_version = 1;
 constexpr std::size_t registry_name_at = key_space::registry.size() + sizeof(std::int32_t);
 
-// The sixth that is left is for batches, compactions and what malloc keeps.
-std::size_t shards_part(std::size_t memory_bytes) { return memory_bytes / 2; }
-std::size_t rocksdb_part(std::size_t memory_bytes) { return std::max(memory_bytes, least_memory_bytes) / 3; }
+// The half that is left is for batches, compactions, Kafka's queues and what malloc keeps for each thread.
+std::size_t shards_part(std::size_t memory_bytes) { return memory_bytes / 4; }
+std::size_t rocksdb_part(std::size_t memory_bytes) { return std::max(memory_bytes, least_memory_bytes) / 4; }
 
 bool has_keys(Disk& disk, std::string_view from, std::string_view to) {
   bool found = false;

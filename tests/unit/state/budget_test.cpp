@@ -36,7 +36,7 @@ TEST(Budget, ShardsCountWhatTheHeapHolds) {
       [](Shard& shard, const std::string& key) { shard.put_item("list", key, "v", 1); },
       [&](Shard& shard, const std::string& key) { shard.put_item(key + padding, "k", "v", never); }};
   for (const Add& add : ways) {
-    const auto storage = open_temporary(2 * mebibyte);
+    const auto storage = open_temporary(4 * mebibyte);
     auto shard = storage->open_scratch();
     const std::int64_t before = heap_in_use();
     for (int number = 0; number < 20'000 && !storage->is_over_budget(); ++number)
@@ -51,7 +51,7 @@ TEST(Budget, ShardsCountWhatTheHeapHolds) {
 }
 
 TEST(Budget, MemoryStaysFlatWithoutSavesWhileWindowsComeAndGo) {
-  const auto storage = open_temporary(mebibyte / 4);
+  const auto storage = open_temporary(mebibyte / 2);
   const auto shard = storage->open_scratch();
   const std::int64_t before = heap_in_use();
   for (std::int64_t time = 0; time < 5000; ++time) {
@@ -94,7 +94,7 @@ void count_and_expire(Storage& storage) {
 }
 
 TEST(Budget, ThreadsSpillToOneDisk) {
-  const auto storage = open_temporary(mebibyte / 2);
+  const auto storage = open_temporary(mebibyte);
   {
     const std::jthread other([&] { count_and_expire(*storage); });
     count_and_expire(*storage);
@@ -103,7 +103,7 @@ TEST(Budget, ThreadsSpillToOneDisk) {
 }
 
 TEST(Budget, TrimmingAgainAndAgainGivesBackEverything) {
-  const auto storage = open_in_memory(make_memory_disk(), 2048);
+  const auto storage = open_in_memory(make_memory_disk(), 4096);
   const auto shard = storage->open("q", 0);
   for (int number = 0; number < 1000; ++number) {
     shard->put(std::to_string(number), "v", number);
