@@ -27,8 +27,8 @@ struct Note {
 
   Message message = Message::first;
   std::int64_t version = 0;
-  /// When a foreign key changes, the new subscription's first message and the old one's last both have the new
-  /// version here. Until both have come, more may be on its way.
+  /// When a foreign key changes, the new subscription's first message and the old one's last both have the
+  /// new version here. Until both have come, more may be on its way.
   std::int64_t handover = 0;
 
   static Note of(const Row& row) {
@@ -59,7 +59,8 @@ class Sender final : public Stateful {
     const std::int64_t old_version = stored ? old.integer() : 0;
     if (row.null_value) {
       shard().erase(key_.view());
-      return stored ? end(old, {.message = Message::deleted, .version = old_version}, row, context) : Verdict();
+      return stored ? end(old, {.message = Message::deleted, .version = old_version}, row, context)
+                    : Verdict();
     }
 
     foreign_key_.clear();
@@ -129,7 +130,8 @@ class Matcher final : public Stateful {
     value_.clear();
     packed::put_integer(value_, note.version);
     packed::put(value_, left.subspan(spec_.left_key_count), left_values_);
-    if (Verdict fault = put_item(key_.view(), item_.view(), value_.view(), state::never, context)) return fault;
+    if (Verdict fault = put_item(key_.view(), item_.view(), value_.view(), state::never, context))
+      return fault;
     const Bytes match = shard().get(key_.view());
     const std::int64_t time = unpack_table_row(match, site().right, right_part(), context.arena());
     if (match || spec_.keeps_unmatched) note.message = Message::joined;

@@ -57,7 +57,8 @@ Verdict Group::add(std::span<const Value> arguments, std::int64_t sequence, Aren
   ++rows;
   return change_each(arena, [&](std::size_t i, std::size_t first, expr::Frame& frame) {
     const Aggregation::Call& call = spec_.calls[i];
-    call.code->add(states_[i], {.arguments = arguments.subspan(first, call.argument_count), .sequence = sequence},
+    call.code->add(states_[i],
+                   {.arguments = arguments.subspan(first, call.argument_count), .sequence = sequence},
                    scratch_, frame);
   });
 }
@@ -66,7 +67,8 @@ Verdict Group::remove(std::span<const Value> arguments, Arena& arena) {
   --rows;
   return change_each(arena, [&](std::size_t i, std::size_t first, expr::Frame& frame) {
     const Aggregation::Call& call = spec_.calls[i];
-    call.code->remove(states_[i], {.arguments = arguments.subspan(first, call.argument_count)}, scratch_, frame);
+    call.code->remove(states_[i], {.arguments = arguments.subspan(first, call.argument_count)}, scratch_,
+                      frame);
   });
 }
 

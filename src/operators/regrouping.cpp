@@ -24,7 +24,8 @@ class Regrouper final : public Stateful {
     if (adds && removes && is_in_old_group(now)) {
       if (Verdict fault = send(now, Regrouping::adds | Regrouping::removes, row, context)) return fault;
     } else {
-      if (Verdict fault = removes ? send(old_, Regrouping::removes, row, context) : std::nullopt) return fault;
+      if (Verdict fault = removes ? send(old_, Regrouping::removes, row, context) : std::nullopt)
+        return fault;
       if (Verdict fault = adds ? send(now, Regrouping::adds, row, context) : std::nullopt) return fault;
     }
     if (!adds) {
@@ -57,7 +58,8 @@ class Regrouper final : public Stateful {
   /// `values` has the group's key, and any arguments to add.
   Verdict send(std::span<const Value> values, std::int64_t changes, const Row& row, Context& context) {
     std::ranges::fill(columns(), Value());
-    std::ranges::copy((changes & Regrouping::adds) != 0 ? values : values.first(key_count_), columns().begin());
+    std::ranges::copy((changes & Regrouping::adds) != 0 ? values : values.first(key_count_),
+                      columns().begin());
     if ((changes & Regrouping::removes) != 0)
       std::ranges::copy(std::span(old_).subspan(key_count_), columns().subspan(old_.size()).begin());
     columns().back() = Value::of_integer(changes);

@@ -15,7 +15,8 @@ namespace weir::operators {
 class SharedTable final : public Operator {
  public:
   /// The spec and the shapes must outlive it.
-  SharedTable(const Lookup& spec, const Shape& stream, const Shape& table, std::unique_ptr<state::Shard> shard)
+  SharedTable(const Lookup& spec, const Shape& stream, const Shape& table,
+              std::unique_ptr<state::Shard> shard)
       : spec_(spec), stream_(stream), table_(table), shard_(std::move(shard)) {}
 
   Verdict push(const Row& row, Context& context) override;

@@ -54,7 +54,7 @@ struct Aggregation {
 };
 
 /// Turns the changes of a table into those of its groups. It takes the table's key, the group's key and the
-/// arguments. It gives the group's key, the arguments to add, those to remove, and which of the two there are.
+/// arguments. It gives the group's key, the arguments to add, those to remove, and which of those it has.
 struct Regrouping {
   static constexpr std::int64_t adds = 1;
   static constexpr std::int64_t removes = 2;

@@ -73,7 +73,8 @@ class TableJoiner final : public Stateful {
     if (!is_there) std::ranges::fill(part_of(columns(), site(), side), Value());
     const std::int64_t time =
         unpack_table_row(match, shape_of(site(), other), part_of(columns(), site(), other), context.arena());
-    return emit(made_row(std::max(time, row.timestamp), row.window, /*is_deletion=*/!has_result), row, context);
+    return emit(made_row(std::max(time, row.timestamp), row.window, /*is_deletion=*/!has_result), row,
+                context);
   }
 
   std::string_view key_of(Side side, const Row& row) {

@@ -27,7 +27,8 @@ class KeyKeeper final : public Stateful {
   std::optional<Row> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     packed::Reader key(due.key);
-    return made_row(due.time, unpack_key(key, site().output, columns(), context.arena()), /*is_deletion=*/true);
+    return made_row(due.time, unpack_key(key, site().output, columns(), context.arena()),
+                    /*is_deletion=*/true);
   }
 
   [[nodiscard]] bool closes() const override { return false; }

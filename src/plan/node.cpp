@@ -43,12 +43,14 @@ Input regroup(Input table, std::size_t group_key_count, const NodeNames& names) 
 
 /// What the three steps of a foreign-key join tell one another, at the end of each row.
 void append_versions(Shape& shape) {
-  for (const char* name : {"MESSAGE", "VERSION", "OTHER VERSION"}) shape.columns.push_back(number_named(name));
+  for (const char* name : {"MESSAGE", "VERSION", "OTHER VERSION"})
+    shape.columns.push_back(number_named(name));
 }
 
 }  // namespace
 
-Input aggregate(operators::Aggregation spec, Input rows, std::size_t group_key_count, const NodeNames& names) {
+Input aggregate(operators::Aggregation spec, Input rows, std::size_t group_key_count,
+                const NodeNames& names) {
   spec.retracts = rows.shape.is_table;
   if (spec.retracts) rows = regroup(std::move(rows), group_key_count, names);
   Shape output = keyed_by(rows.shape.keys(), /*is_table=*/true);
@@ -79,9 +81,9 @@ Input join_on_foreign_key(Input left, Input right, bool keeps_unmatched, const N
   append_versions(answers);
 
   Input sent = add_node(operators::ForeignKeySend{}, std::move(left), std::nullopt, requests, names);
-  Input matched =
-      add_node(operators::ForeignKeyMatch{.left_key_count = joined.key_count, .keeps_unmatched = keeps_unmatched},
-               std::move(sent), std::move(right), answers, names);
+  Input matched = add_node(
+      operators::ForeignKeyMatch{.left_key_count = joined.key_count, .keeps_unmatched = keeps_unmatched},
+      std::move(sent), std::move(right), answers, names);
   return add_node(operators::ForeignKeyResolve{}, std::move(matched), std::nullopt, joined, names);
 }
 

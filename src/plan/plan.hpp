@@ -166,7 +166,7 @@ struct ToConsole {
   Span statement;
 };
 
-/// What a statement's WITH clause says of its dead letters. The rest is as for the stream that they come from.
+/// What a statement's WITH clause says of its dead letters. The rest is as for their own stream.
 struct DeadLetterChoices {
   std::optional<TopicSettings> topic;
   std::optional<DeadLetters::Form> form;

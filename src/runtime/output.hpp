@@ -14,7 +14,7 @@
 
 namespace weir::runtime {
 
-/// A sink record, a dead letter or a record of an internal topic. Its bytes lie in the input record or in the Output that holds it.
+/// Any record that a task writes. Its bytes lie in the input record or in the Output that holds it.
 struct OutputRecord {
   TopicId topic = 0;
   /// If not empty, the topic that the record goes to instead. It has the wiring of `topic`.

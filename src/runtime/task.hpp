@@ -53,7 +53,7 @@ class Task {
   /// Lets the wall clock act, and tells the tasks downstream where this one stands, if they need to hear.
   /// Call it before each commit and several times a second. `readings` follow Stage::inputs.
   virtual void tick(std::span<const Reading> /*readings*/, Output& /*out*/) {}
-  /// The input has ended, and so has everything upstream of it. Once all the inputs of a query have, the ending
+  /// The input has ended, and so has all upstream of it. Once all the inputs of a query have, the ending
   /// takes effect: follow with work() and tick(). It may be said again, and must be to a new task.
   virtual void finish(TopicId /*input*/, Ending /*ending*/) {}
   /// Puts the watermarks in the shards. Call it after tick(), and before their changes are logged.
