@@ -65,6 +65,8 @@ ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, NullLogic nu
     case ExprKind::map: return make_map(syntax, operands);
     case ExprKind::structure: return make_struct(syntax, operands);
 
+    case ExprKind::subquery: throw ScriptError(syntax.span, "a subquery cannot stand here");
+
     case ExprKind::column:
     case ExprKind::call:
     case ExprKind::lambda: break;

@@ -1,1 +1,1 @@
-weir_module(PUBLIC weir_base weir_types weir_expr weir_formats_common weir_functions weir_state)
+weir_module(PUBLIC weir_base weir_types weir_expr weir_formats_common weir_functions weir_state weir_pattern)

@@ -94,13 +94,13 @@ class Unwindowed final : public Aggregator {
                context);
   }
 
-  std::optional<Row> fire(Context& context) override {
+  std::optional<Firing> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     group().read(due.value);
     if (!group().is_shown) return std::nullopt;
     packed::Reader key(due.key);
-    return made_row(due.time, unpack_key(key, site().output, columns(), context.arena()),
-                    /*is_deletion=*/true);
+    return Firing{made_row(due.time, unpack_key(key, site().output, columns(), context.arena()),
+                           /*is_deletion=*/true)};
   }
 
   [[nodiscard]] bool closes() const override { return false; }
@@ -160,7 +160,7 @@ class TimeWindows final : public Aggregator {
     return std::nullopt;
   }
 
-  std::optional<Row> fire(Context& context) override {
+  std::optional<Firing> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     if (!emits_final()) return std::nullopt;
     packed::Reader key(due.key);
@@ -210,7 +210,7 @@ class Sessions final : public Aggregator {
     return put_item(list_.view(), key_of(merged.end), value_.view(), due, context);
   }
 
-  std::optional<Row> fire(Context& context) override {
+  std::optional<Firing> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     if (!emits_final()) return std::nullopt;
     packed::Reader key(*due.list);

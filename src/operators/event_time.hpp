@@ -25,5 +25,7 @@ inline std::int64_t earlier_by(std::int64_t time, std::int64_t length) {
 
 /// For a row of `time`, whose `what` closed when the watermark reached `closed_at`.
 Fault late_fault(std::int64_t time, std::string_view what, std::int64_t closed_at, std::int64_t watermark);
+/// For a row that must be put in order, and is behind the watermark.
+Fault out_of_order_fault(std::int64_t time, std::int64_t watermark);
 
 }  // namespace weir::operators

@@ -12,6 +12,10 @@
 #include "formats/common/window_key.hpp"
 #include "functions/aggregate.hpp"
 
+namespace weir::pattern {
+struct Program;
+}
+
 /// What a plan says of each operator that has state. Lengths of time are milliseconds.
 namespace weir::operators {
 
@@ -112,7 +116,20 @@ struct Expiry {
 /// Holds a table back until time runs out, and then gives its rows in the order of their keys.
 struct FinalRows {};
 
-using Spec = std::variant<Aggregation, Regrouping, StreamJoin, Lookup, TableJoin, ForeignKeySend,
-                          ForeignKeyMatch, ForeignKeyResolve, Presence, Expiry, FinalRows>;
+/// MATCH_RECOGNIZE. It takes the partition's key and the definition's columns. It gives the key, the
+/// measures, and under ALL ROWS PER MATCH those columns.
+struct Recognition {
+  std::shared_ptr<const pattern::Program> program;
+};
+
+struct LookBackPlan;
+/// The calls of one OVER, or a subquery. It gives the columns that it takes, and each call's result.
+struct LookBack {
+  std::shared_ptr<const LookBackPlan> plan;
+};
+
+using Spec =
+    std::variant<Aggregation, Regrouping, StreamJoin, Lookup, TableJoin, ForeignKeySend, ForeignKeyMatch,
+                 ForeignKeyResolve, Presence, Expiry, FinalRows, Recognition, LookBack>;
 
 }  // namespace weir::operators

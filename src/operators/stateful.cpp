@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "operators/aggregation.hpp"
 #include "operators/foreign_key_join.hpp"
+#include "operators/look_back.hpp"
+#include "operators/recognition.hpp"
 #include "operators/regrouping.hpp"
 #include "operators/stream_join.hpp"
 #include "operators/table_joins.hpp"
@@ -26,7 +28,9 @@ Stateful::Stateful(const Site& site) : site_(site), columns_(site.output.columns
 
 Verdict Stateful::push_right(const Row& /*row*/, Context& /*context*/) { std::unreachable(); }
 
-std::optional<Row> Stateful::fire(Context& /*context*/) {
+Verdict Stateful::take_in_order(const Row& /*row*/, Context& /*context*/) { std::unreachable(); }
+
+std::optional<Firing> Stateful::fire(Context& /*context*/) {
   shard().take_due();
   return std::nullopt;
 }

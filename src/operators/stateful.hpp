@@ -24,11 +24,22 @@ struct Site {
   /// The most that the shard's changelog takes for one key and value.
   std::size_t max_entry_bytes;
   Operator& next;
+  /// Its rows reach another operator with state, whose time it may have to hold back.
+  bool feeds_state = false;
 };
 
 /// Keys of a shard that no packed key begins with. The first is the task's.
 inline constexpr std::string_view watermark_key = "\xff";
 inline constexpr std::string_view sequence_key = "\xfe";
+inline constexpr std::string_view origins_key = "\xfd";
+inline constexpr std::string_view queue_key = "\xfc";
+
+/// A row that time has set off. It lasts until the operator is next called, and may have no origin.
+struct Firing {
+  Row row;
+  /// It is one that the operator was given, and goes to take_in_order(), not to the next operator.
+  bool is_input = false;
+};
 
 /// An operator that has state, and that time may act on. Its push() takes the left side, or the only one.
 class Stateful : public Operator {
@@ -38,23 +49,28 @@ class Stateful : public Operator {
   /// Takes the right side of a join.
   [[nodiscard]] virtual Verdict push_right(const Row& row, Context& context);
 
+  /// Takes a row whose turn has come.
+  [[nodiscard]] virtual Verdict take_in_order(const Row& row, Context& context);
+
   /// The watermark never goes back.
   void set_watermark(std::int64_t watermark) { watermark_ = watermark; }
   [[nodiscard]] bool has_due() const {
     const std::int64_t due = site_.shard.next_due();
     return due <= watermark_ && due != state::never;
   }
-  /// Deletes what is due first. Gives the row that this calls for, if any, which lasts until the next call
-  /// and has no origin. The caller hands it on, so that a fault there cannot bring back what was deleted.
-  [[nodiscard]] virtual std::optional<Row> fire(Context& context);
+  /// Deletes what is due first. Gives the row that this calls for, if any. The caller hands it on, so that
+  /// a fault there cannot bring back what was deleted. If the context has a report, it is a dead letter.
+  [[nodiscard]] virtual std::optional<Firing> fire(Context& context);
+  /// The last fire() has more to do, and is to be called again before anything else.
+  [[nodiscard]] virtual bool is_firing() const { return false; }
 
-  /// How far behind the watermark the rows of fire() may lie.
-  [[nodiscard]] virtual std::int64_t hold() const { return 0; }
+  /// The earliest time of a row that it may still give, when nothing is due at this watermark.
+  [[nodiscard]] virtual std::int64_t hold_back(std::int64_t watermark) const { return watermark; }
   /// Whether time runs to infinity for it at the end. It does not for a TTL, which would empty the table.
   [[nodiscard]] virtual bool closes() const { return true; }
 
   /// Puts in the shard what it keeps outside.
-  void write_down();
+  virtual void write_down();
 
  protected:
   [[nodiscard]] const Site& site() const { return site_; }

@@ -17,7 +17,7 @@ class StreamJoiner final : public Stateful {
   Verdict push(const Row& row, Context& context) override { return take(Side::left, row, context); }
   Verdict push_right(const Row& row, Context& context) override { return take(Side::right, row, context); }
 
-  std::optional<Row> fire(Context& context) override {
+  std::optional<Firing> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     packed::Reader value(due.value);
     if (value.byte() == 0) return std::nullopt;
@@ -26,13 +26,14 @@ class StreamJoiner final : public Stateful {
     const std::optional<Window> window = unpack_key(list, site().output, columns(), context.arena());
     read_side(side, value, context.arena());
     std::ranges::fill(part_of(columns(), site(), other_of(side)), Value());
-    return made_row(packed::Reader(due.key).integer(), window, /*is_deletion=*/false);
+    return Firing{made_row(packed::Reader(due.key).integer(), window, /*is_deletion=*/false)};
   }
 
-  [[nodiscard]] std::int64_t hold() const override {
-    if (spec_.is_eager || (!spec_.outer.left && !spec_.outer.right)) return 0;
-    return std::max(spec_.outer.left ? reach(Side::left) : 0, spec_.outer.right ? reach(Side::right) : 0) +
-           spec_.grace;
+  [[nodiscard]] std::int64_t hold_back(std::int64_t watermark) const override {
+    if (spec_.is_eager || (!spec_.outer.left && !spec_.outer.right)) return watermark;
+    const std::int64_t longest =
+        std::max(spec_.outer.left ? reach(Side::left) : 0, spec_.outer.right ? reach(Side::right) : 0);
+    return earlier_by(watermark, longest + spec_.grace);
   }
 
  private:

@@ -24,11 +24,11 @@ class KeyKeeper final : public Stateful {
     return site().next.push(row, context);
   }
 
-  std::optional<Row> fire(Context& context) override {
+  std::optional<Firing> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     packed::Reader key(due.key);
-    return made_row(due.time, unpack_key(key, site().output, columns(), context.arena()),
-                    /*is_deletion=*/true);
+    return Firing{made_row(due.time, unpack_key(key, site().output, columns(), context.arena()),
+                           /*is_deletion=*/true)};
   }
 
   [[nodiscard]] bool closes() const override { return false; }
@@ -53,13 +53,14 @@ class FinalRowKeeper final : public Stateful {
     return put(key_.view(), value_.view(), state::never - 1, context);
   }
 
-  std::optional<Row> fire(Context& context) override {
+  std::optional<Firing> fire(Context& context) override {
     const state::Shard::Due due = shard().take_due();
     packed::Reader key(due.key);
     const Shape& shape = site().output;
     const std::optional<Window> window = unpack_key(key, shape, columns(), context.arena());
-    return made_row(unpack_table_row(due.value, shape, columns().subspan(shape.key_count), context.arena()),
-                    window, /*is_deletion=*/false);
+    return Firing{
+        made_row(unpack_table_row(due.value, shape, columns().subspan(shape.key_count), context.arena()),
+                 window, /*is_deletion=*/false)};
   }
 
  private:

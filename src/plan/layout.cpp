@@ -14,8 +14,8 @@ using operators::Spec;
 
 /// They are part of the names of internal topics. In the order of operators::Spec.
 constexpr std::array<std::string_view, std::variant_size_v<Spec>> node_names = {
-    "aggregate", "regroup", "join",   "join",   "join", "subscribe",
-    "match",     "resolve", "filter", "expire", "final"};
+    "aggregate", "regroup", "join",   "join",  "join",    "subscribe", "match",
+    "resolve",   "filter",  "expire", "final", "pattern", "over"};
 
 bool is_global_lookup(const Node& node) {
   const auto* lookup = std::get_if<operators::Lookup>(&node.spec);
@@ -125,8 +125,14 @@ bool is_timed(const Query& query) {
   return std::ranges::any_of(query.nodes, [](const Query::PlacedNode& placed) {
     const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
     return aggregation != nullptr ? aggregation->windows.has_value()
-                                  : std::holds_alternative<operators::StreamJoin>(placed.node->spec);
+                                  : std::holds_alternative<operators::StreamJoin>(placed.node->spec) ||
+                                        orders_rows(placed.node->spec);
   });
+}
+
+bool orders_rows(const Spec& spec) {
+  return std::holds_alternative<operators::Recognition>(spec) ||
+         std::holds_alternative<operators::LookBack>(spec);
 }
 
 bool moves_time(const Query::Read& read, const Query& query, const Plan& plan) {

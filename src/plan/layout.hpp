@@ -9,6 +9,8 @@ void lay_out_queries(Plan& plan);
 
 /// Whether it has a window or a join of streams, whose results depend on event time.
 bool is_timed(const Query& query);
+/// Whether rows wait there for the watermark.
+bool orders_rows(const operators::Spec& spec);
 /// Whether time passes for the query as it reads this. A table moves it only where there is no stream.
 bool moves_time(const Query::Read& read, const Query& query, const Plan& plan);
 

@@ -70,6 +70,7 @@ std::string head_of(const sql::Expr& expression, const Scope& scope) {
     case ExprKind::logical_or: return "OR";
     case ExprKind::searched_case: return "CASE WHEN";
     case ExprKind::simple_case: return "CASE";
+    case ExprKind::subquery: return "SELECT";
   }
   std::unreachable();
 }

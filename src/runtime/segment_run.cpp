@@ -79,11 +79,6 @@ std::int64_t SegmentRun::time_of(std::size_t feed, const Record& record) const {
   return feeds_[feed].has_events ? envelope->timestamp : std::min(envelope->timestamp, frontier(feed));
 }
 
-std::int64_t SegmentRun::watermark_for(const NodeRun& node) const {
-  if (watermark_.is_closed() && node.code->closes()) return operators::end_of_time;
-  return operators::earlier_by(watermark_.value(), node.hold);
-}
-
 bool SegmentRun::is_busy() {
   if (!is_behind_ && std::exchange(may_have_due_, false))
     is_behind_ = std::ranges::any_of(nodes_, [](const auto& node) { return node.second.code->has_due(); });
@@ -92,37 +87,49 @@ bool SegmentRun::is_busy() {
 
 bool SegmentRun::work() {
   is_behind_ = true;
+  for (auto& [position, node] : nodes_) node.time = watermark_.value();
+  for (auto& [way, sending] : senders_) sending.time = watermark_.value();
   std::size_t firings = 0;
   std::size_t bytes = 0;
   // A node's time moves only once those before it have given all that is due.
   for (const auto& [position, node] : nodes_) {
-    node.code->set_watermark(watermark_for(node));
-    while (node.code->has_due()) {
-      if (++firings > firings_per_step || bytes > bytes_per_step) return true;
+    operators::Stateful& code = *node.code;
+    code.set_watermark(watermark_.is_closed() && code.closes() ? operators::end_of_time : node.time);
+    while (code.is_firing() || code.has_due()) {
+      if ((++firings > firings_per_step || bytes > bytes_per_step) && !code.is_firing()) return true;
       if (!fire(node)) return false;
       bytes += context_.counts().written_bytes;
     }
+    if (node.time_of_next != nullptr)
+      *node.time_of_next = std::min(*node.time_of_next, code.hold_back(node.time));
   }
-  for (const auto& [way, sending] : senders_)
-    sending.sender->set_watermark(operators::earlier_by(watermark_.value(), sending.hold));
+  for (const auto& [way, sending] : senders_) sending.sender->set_watermark(sending.time);
   is_behind_ = false;
   return true;
 }
 
 bool SegmentRun::fire(const NodeRun& node) {
   context_.begin_record();
-  std::optional<Row> row = node.code->fire(context_);
-  if (!row) return true;
+  std::optional<operators::Firing> firing = node.code->fire(context_);
+  if (!firing) return true;
+  if (firing->row.origin != nullptr) return hand_on(node, *firing);
   const plan::Stream& source = task_.blueprint.plan.streams[query_.reads.front().stream];
   const Record origin{.topic = source.topics.front().name,
                       .partition = task_.partition,
                       .offset = no_offset,
-                      .timestamp = row->timestamp};
-  row->origin = &origin;
-  const std::array next{node.next};
-  const Verdict fault =
-      task_.accounts.run(timed_->step, std::span(next).first(context_.reported() ? 0 : 1), *row, context_);
-  return !fault || task_.accounts.fail(*timed_, origin, *fault, row_json(*row, node.planned->node->output));
+                      .timestamp = firing->row.timestamp};
+  firing->row.origin = &origin;
+  return hand_on(node, *firing);
+}
+
+bool SegmentRun::hand_on(const NodeRun& node, const operators::Firing& firing) {
+  const std::array next{firing.is_input ? node.in_order : node.next};
+  const Verdict fault = task_.accounts.run(timed_->step, std::span(next).first(context_.reported() ? 0 : 1),
+                                           firing.row, context_);
+  if (!fault) return true;
+  const plan::Node& planned = *node.planned->node;
+  const operators::Shape& shape = firing.is_input ? planned.inputs.front().shape : planned.output;
+  return task_.accounts.fail(*timed_, *firing.row.origin, *fault, row_json(firing.row, shape));
 }
 
 void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {

@@ -84,8 +84,11 @@ class SegmentRun {
     operators::Stateful* code = nullptr;
     operators::Operator* next = nullptr;
     operators::Operator* right = nullptr;
-    /// Of the nodes before it in the segment, in all.
-    std::int64_t hold = 0;
+    operators::Operator* in_order = nullptr;
+    /// The watermark, as far as the nodes before it in the segment let it go.
+    std::int64_t time = 0;
+    /// That of the node or the sender that it feeds, if any.
+    std::int64_t* time_of_next = nullptr;
   };
   struct Feed {
     const operators::Shape* shape = nullptr;
@@ -97,7 +100,7 @@ class SegmentRun {
   };
   struct Sending {
     RepartitionSender* sender = nullptr;
-    std::int64_t hold = 0;
+    std::int64_t time = 0;
   };
 
   /// Windows add lengths to times, and must not overflow.
@@ -115,7 +118,7 @@ class SegmentRun {
   [[nodiscard]] bool is_from_before_start(const Record& record) const;
   [[nodiscard]] bool is_finished() const;
   [[nodiscard]] bool fire(const NodeRun& node);
-  [[nodiscard]] std::int64_t watermark_for(const NodeRun& node) const;
+  [[nodiscard]] bool hand_on(const NodeRun& node, const operators::Firing& firing);
   [[nodiscard]] state::Shard& home_of_watermark() const;
 
   TaskParts& task_;

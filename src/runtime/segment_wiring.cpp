@@ -12,16 +12,17 @@ namespace weir::runtime {
 namespace {
 
 using operators::Operator;
+using operators::Stateful;
 
-class RightSide final : public Operator {
+/// Another way into an operator than its push().
+template <auto Take>
+class Inlet final : public Operator {
  public:
-  explicit RightSide(operators::Stateful& join) : join_(join) {}
-  Verdict push(const Row& row, operators::Context& context) override {
-    return join_.push_right(row, context);
-  }
+  explicit Inlet(Stateful& owner) : owner_(owner) {}
+  Verdict push(const Row& row, operators::Context& context) override { return (owner_.*Take)(row, context); }
 
  private:
-  operators::Stateful& join_;
+  Stateful& owner_;
 };
 
 std::size_t max_entry_bytes(const TopicRules& changelog) {
@@ -71,18 +72,19 @@ void SegmentRun::add_nodes(const Segment& segment) {
                     .output = node.output,
                     .shard = *task_.shards.at(changelog),
                     .max_entry_bytes = max_entry_bytes(task_.outlet.wiring.topics[changelog].rules),
-                    .next = next}));
+                    .next = next,
+                    .feeds_state = placed.out.to.has_value()}));
     nodes_[position] = {.planned = &placed,
                         .code = &code,
                         .next = &next,
-                        .right = &chains_.own(std::make_unique<RightSide>(code))};
+                        .right = &chains_.own(std::make_unique<Inlet<&Stateful::push_right>>(code)),
+                        .in_order = &chains_.own(std::make_unique<Inlet<&Stateful::take_in_order>>(code))};
   }
-  for (const auto& [position, node] : nodes_) {
+  for (auto& [position, node] : nodes_) {
     const std::optional<Port> to = node.planned->out.to;
     if (!to) continue;
     const auto sending = senders_.find({*to, position});
-    std::int64_t& hold = sending != senders_.end() ? sending->second.hold : nodes_.at(to->node).hold;
-    hold = std::max(hold, node.hold + node.code->hold());
+    node.time_of_next = sending != senders_.end() ? &sending->second.time : &nodes_.at(to->node).time;
   }
 }
 

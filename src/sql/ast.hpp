@@ -32,7 +32,7 @@ enum class ExprKind : std::uint8_t {
   column,     ///< `text`, with `qualifier` if written as s.c
   field,      ///< operands[0]->`text`
   subscript,  ///< operands[0][operands[1]]
-  call,       ///< `text`(operands...)
+  call,       ///< `text`(operands...). `COUNT(v.*)` has no operands, and v as its `qualifier`.
   cast,       ///< CAST(operands[0] AS `type`)
   lambda,     ///< the parameters, each as a column, and last the body
 
@@ -69,16 +69,28 @@ enum class ExprKind : std::uint8_t {
 
   searched_case,  ///< condition, result, ..., and last the ELSE result (a null_literal if absent)
   simple_case,    ///< the value, then as searched_case
+
+  subquery,  ///< (`subquery`), which gives one value
 };
+
+struct MatchRecognize;
+struct Over;
+struct Query;
+
+/// The word before a call in MATCH_RECOGNIZE.
+enum class Reach : std::uint8_t { unsaid, running, final };
 
 /// No tree is deeper than limits::sql_depth, so it is safe to walk by recursion.
 struct Expr {
   ExprKind kind = ExprKind::null_literal;
+  Reach reach = Reach::unsaid;
   Span span;
   std::string text;
   std::optional<Name> qualifier;
   Type type;
   std::vector<Expr> operands;
+  std::shared_ptr<const Over> over;  ///< After a call.
+  std::shared_ptr<const Query> subquery;
 };
 
 /// One entry of WITH (...). The value is a literal.
@@ -117,13 +129,12 @@ struct Limit {
   Span span;
 };
 
-struct Query;
-
-/// `name`, `'file'` or `(query)`, then `[[AS] alias]`.
+/// `name`, `'file'` or `(query)`, then `[[[AS] alias] MATCH_RECOGNIZE (...)] [[AS] alias]`.
 struct Source {
   Name name;  ///< For a subquery it has no text, and spans the parentheses.
   bool is_file = false;
   std::shared_ptr<const Query> subquery;
+  std::shared_ptr<const MatchRecognize> recognize;
   std::optional<Name> alias;
 };
 
@@ -159,7 +170,7 @@ struct WindowClause {
 enum class Emit : std::uint8_t { unsaid, changes, final };
 
 /// `SELECT items FROM source [joins] [WINDOW ...] [WHERE condition] [GROUP BY expressions]
-/// [PARTITION BY expressions] [HAVING condition] [EMIT CHANGES | FINAL]`
+/// [PARTITION BY expressions] [HAVING condition] [QUALIFY condition] [EMIT CHANGES | FINAL]`
 struct Select {
   Span span;
   std::vector<SelectItem> items;
@@ -170,6 +181,7 @@ struct Select {
   std::vector<Expr> group_by;
   std::vector<Expr> partition_by;
   std::optional<Expr> having;
+  std::optional<Expr> qualify;
   Emit emit = Emit::unsaid;
   Span emit_span;
 };

@@ -100,6 +100,7 @@ class CachedShard final : public Shard {
   }
 
   void note_changes_in(Undo* undo) override { undo_ = undo; }
+  void attach(Derived* derived) override { derived_ = derived; }
 
   void log_changes(const ChangeVisitor& visit) override {
     sort_changes();
@@ -145,6 +146,7 @@ class CachedShard final : public Shard {
   void trim() override {
     cache_.trim();
     timers_.trim();
+    if (derived_ != nullptr) derived_->trim();
     if (changes_.size() <= changes_.capacity() / 4) changes_.shrink_to_fit();
     share_.report(bytes());
   }
@@ -230,7 +232,8 @@ class CachedShard final : public Shard {
   [[nodiscard]] std::size_t bytes() const {
     // To be saved at once, the changes are copied to a batch, and from there to a memtable.
     const std::size_t saving = disk_.is_scratch() ? 0 : 2 * changed_bytes_;
-    return cache_.bytes() + timers_.bytes() + (changes_.capacity() * sizeof(void*)) + saving;
+    return cache_.bytes() + timers_.bytes() + (changes_.capacity() * sizeof(void*)) + saving +
+           (derived_ != nullptr ? derived_->bytes() : 0);
   }
 
   ShardDisk disk_;
@@ -240,6 +243,7 @@ class CachedShard final : public Shard {
   std::size_t changed_bytes_ = 0;
   bool is_sorted_ = true;
   Undo* undo_ = nullptr;
+  Derived* derived_ = nullptr;
   std::string taken_list_;
   std::string taken_key_;
   std::string taken_value_;

@@ -30,6 +30,16 @@ struct Checkpoint {
   std::int64_t saved_at = 0;
 };
 
+/// What an operator has worked out from its shard, and can work out again. It counts against the budget.
+class Derived {
+ public:
+  virtual ~Derived() = default;
+  /// Cheap enough to ask at each change.
+  [[nodiscard]] virtual std::size_t bytes() const = 0;
+  /// Gives back about half, least used first.
+  virtual void trim() = 0;
+};
+
 /// The state of one operator in one partition: entries by key, and lists of items, in memory over a disk.
 /// One thread uses it at a time. Storage::open() makes one. Every call may throw RunError if the disk
 /// fails, and CorruptState if it holds nonsense.
@@ -79,6 +89,9 @@ class Shard {
 
   /// From now on, each change is entered there so that it can be taken back. Null for nowhere.
   virtual void note_changes_in(Undo* undo) = 0;
+
+  /// From now on, its memory is counted and trimmed with the shard's. Null for none.
+  virtual void attach(Derived* derived) = 0;
 
   // Committing: log_changes(), then commit the records, then save(). If the commit fails or its outcome is
   // unknown, destroy the shard and open it again.

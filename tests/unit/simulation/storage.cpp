@@ -50,6 +50,7 @@ class MortalShard final : public Shard {
   std::int64_t next_due() override { return real_->next_due(); }
   Due take_due() override { return real_->take_due(); }
   void note_changes_in(state::Undo* undo) override { real_->note_changes_in(undo); }
+  void attach(state::Derived* derived) override { real_->attach(derived); }
   [[nodiscard]] std::size_t changed_bytes() const override { return real_->changed_bytes(); }
   [[nodiscard]] const std::optional<Checkpoint>& checkpoint() const override { return real_->checkpoint(); }
   void restore(std::string_view key, Bytes value) override { real_->restore(key, value); }
