@@ -1,5 +1,6 @@
 #include "expr/expression.hpp"
 
+#include "expr/column.hpp"
 #include "types/decimal.hpp"
 
 namespace weir::expr {
@@ -9,6 +10,7 @@ class Column final : public Expression {
  public:
   Column(std::size_t index, Type type) : Expression(std::move(type)), index_(index) {}
   Value evaluate(Frame& frame) const override { return frame.row->columns[index_]; }
+  [[nodiscard]] std::size_t index() const { return index_; }
 
  private:
   std::size_t index_;
@@ -41,6 +43,11 @@ class Constant final : public Expression {
 
 ExpressionPtr make_column(std::size_t index, Type type) {
   return std::make_unique<Column>(index, std::move(type));
+}
+
+std::optional<std::size_t> copied_column(const Expression& expression) {
+  const auto* column = dynamic_cast<const Column*>(&expression);
+  return column == nullptr ? std::nullopt : std::optional(column->index());
 }
 
 ExpressionPtr make_constant(Value value, const Type& type) { return std::make_unique<Constant>(value, type); }

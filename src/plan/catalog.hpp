@@ -22,6 +22,7 @@ class Catalog {
   void read_from(const Script& script) { script_ = &script; }
   [[nodiscard]] const Script& script() const { return *script_; }
   [[nodiscard]] Plan& plan() { return plan_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] Settings& settings() { return settings_; }
   [[nodiscard]] const DeadLetters& default_dead_letters() const { return default_dead_letters_; }
   /// For `weir query`: a bare SELECT shows a table as it stands at the end.

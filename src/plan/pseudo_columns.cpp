@@ -51,6 +51,7 @@ class PseudoColumn final : public expr::Expression {
  public:
   explicit PseudoColumn(const Pseudo& pseudo) : Expression(Type(pseudo.kind)), read_(pseudo.read) {}
   Value evaluate(expr::Frame& frame) const override { return read_(*frame.row); }
+  [[nodiscard]] bool is(const Pseudo& pseudo) const { return read_ == pseudo.read; }
 
  private:
   Read read_;
@@ -116,6 +117,11 @@ expr::ExpressionPtr read_pseudo_column(const Field& field) {
 expr::ExpressionPtr read_header_column(const HeaderColumn& column) {
   if (column.name) return std::make_unique<LastHeader>(*column.name);
   return std::make_unique<AllHeaders>(column.field.type);
+}
+
+bool reads_row_time(const expr::Expression& expression) {
+  const auto* column = dynamic_cast<const PseudoColumn*>(&expression);
+  return column != nullptr && column->is(*std::ranges::find(all_pseudo, "ROWTIME", &Pseudo::name));
 }
 
 Type headers_type() {

@@ -22,6 +22,8 @@ bool is_reserved_column(std::string_view name);
 /// `field` is one of pseudo_columns().
 expr::ExpressionPtr read_pseudo_column(const Field& field);
 expr::ExpressionPtr read_header_column(const HeaderColumn& column);
+/// Whether the expression is ROWTIME and nothing more.
+bool reads_row_time(const expr::Expression& expression);
 
 /// `ARRAY<STRUCT<KEY STRING, VALUE BYTES>>`
 Type headers_type();

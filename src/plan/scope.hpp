@@ -34,6 +34,7 @@ class Scope {
   Scope& operator=(Scope&&) = delete;
   virtual ~Scope() = default;
 
+  [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] const Relation& relation() const { return relation_; }
   [[nodiscard]] const Field& column(std::size_t position) const { return columns_[position]; }
   [[nodiscard]] std::size_t column_count() const { return columns_.size(); }
