@@ -35,12 +35,13 @@ class Aggregator : public Stateful {
   }
 
   /// The row of a window that has closed. A fault is reported, along with the row as far as it is known.
-  [[nodiscard]] std::optional<Row> final_row(std::string_view stored, Window window, Context& context) {
+  [[nodiscard]] std::optional<Firing> final_row(std::string_view stored, Window window, Context& context) {
     group_.read(stored);
     std::ranges::fill(columns().subspan(site().left.key_count), Value());
     bool passes = true;
     if (Verdict fault = fill(window, context, passes)) context.report(std::move(*fault));
-    return passes ? std::optional(made_row(group_.time, window, /*is_deletion=*/false)) : std::nullopt;
+    return passes ? std::optional(Firing{made_row(group_.time, window, /*is_deletion=*/false)})
+                  : std::nullopt;
   }
 
  private:

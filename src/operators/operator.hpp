@@ -31,6 +31,9 @@ class Context {
     return note_failure(expression, frame);
   }
 
+  /// For a frame that has a failure, or a tolerated one. Counts it, unless it fails the record.
+  [[nodiscard]] Verdict note_failure(const expr::Labelled& expression, const expr::Frame& frame);
+
   /// What the record in hand has come to so far.
   struct Counts {
     std::uint64_t failures = 0;  ///< Expressions that failed and gave NULL.
@@ -52,8 +55,6 @@ class Context {
   [[nodiscard]] Verdict& reported() { return reported_; }
 
  private:
-  Verdict note_failure(const expr::Labelled& expression, const expr::Frame& frame);
-
   Arena* arena_;
   bool rejects_failures_;
   Counts counts_;
