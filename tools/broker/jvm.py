@@ -1,4 +1,4 @@
-"""Finds Java and Maven, and fetches Kafka's jars into .tools/kafka."""
+"""Finds Java and Maven, and fetches jars into .tools."""
 
 import fcntl
 import os
@@ -17,7 +17,7 @@ OLDEST_JAVA = 17
 
 
 class BrokerError(Exception):
-    """Kafka could not be fetched or started. The message names the cause."""
+    """Java or some jars could not be fetched, or Kafka not started. The message names the cause."""
 
 
 def _installed(program: str) -> Path:
@@ -61,23 +61,28 @@ def maven(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     )
 
 
-def _fetch_jars() -> None:
-    print("dev: fetching Apache Kafka into .tools/kafka", file=sys.stderr)
-    shutil.rmtree(JARS, ignore_errors=True)
-    goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={JARS}"]
-    result = maven("--file", POM, *goal)
+def _fetch_jars(product: str, pom: Path, folder: Path) -> None:
+    print(f"dev: fetching {product} into {folder.relative_to(ROOT)}", file=sys.stderr)
+    shutil.rmtree(folder, ignore_errors=True)
+    goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", f"-DoutputDirectory={folder}"]
+    result = maven("--file", pom, *goal)
     if result.returncode != 0:
-        raise BrokerError(f"Maven could not fetch Kafka:\n{result.stdout}{result.stderr}")
+        raise BrokerError(f"Maven could not fetch {product}:\n{result.stdout}{result.stderr}")
+
+
+def jars(product: str, pom: Path, folder: Path) -> str:
+    """The class path of what a POM depends on. Fetches the jars into the folder if need be."""
+    stamp = folder / pom.name  # copied last, so an interrupted fetch has none
+    folder.parent.mkdir(exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists() or stamp.read_bytes() != pom.read_bytes():
+            _fetch_jars(product, pom, folder)
+            shutil.copyfile(pom, stamp)
+    return os.pathsep.join(str(jar) for jar in sorted(folder.glob("*.jar")))
 
 
 @cache
 def classpath() -> str:
     """The class path of the broker, which includes the Java client. Fetches the jars if need be."""
-    stamp = JARS / POM.name  # copied last, so an interrupted fetch has none
-    JARS.parent.mkdir(exist_ok=True)
-    with JARS.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not stamp.exists() or stamp.read_bytes() != POM.read_bytes():
-            _fetch_jars()
-            shutil.copyfile(POM, stamp)
-    return os.pathsep.join(str(jar) for jar in sorted(JARS.glob("*.jar")))
+    return jars("Apache Kafka", POM, JARS)
