@@ -42,8 +42,7 @@ void Stateful::write_down() {
   shard().put(sequence_key, bytes.view(), state::never);
 }
 
-Verdict Stateful::admit(std::size_t bytes, Context& context) const {
-  context.counts().kept = true;
+Verdict Stateful::refuse_size(std::size_t bytes) const {
   if (bytes <= site_.max_entry_bytes) return std::nullopt;
   return Fault{.stage = FaultStage::produce,
                .message = fmt::format("the state for this key would take {}, more than the limit of {}",
@@ -51,14 +50,16 @@ Verdict Stateful::admit(std::size_t bytes, Context& context) const {
 }
 
 Verdict Stateful::put(std::string_view key, std::string_view value, std::int64_t due, Context& context) {
-  if (Verdict fault = admit(key.size() + value.size(), context)) return fault;
+  context.counts().kept = true;
+  if (Verdict fault = refuse_size(key.size() + value.size())) return fault;
   shard().put(key, value, due);
   return std::nullopt;
 }
 
 Verdict Stateful::put_item(std::string_view list, std::string_view key, std::string_view value,
                            std::int64_t due, Context& context) {
-  if (Verdict fault = admit(list.size() + key.size() + value.size(), context)) return fault;
+  context.counts().kept = true;
+  if (Verdict fault = refuse_size(list.size() + key.size() + value.size())) return fault;
   shard().put_item(list, key, value, due);
   return std::nullopt;
 }

@@ -79,6 +79,8 @@ class Stateful : public Operator {
   /// From 1, and never the same twice.
   std::int64_t next_sequence() { return ++sequence_; }
 
+  /// A fault if the changelog would refuse a key and value of that size.
+  [[nodiscard]] Verdict refuse_size(std::size_t bytes) const;
   // As the shard's, but what the changelog would refuse is a fault.
   [[nodiscard]] Verdict put(std::string_view key, std::string_view value, std::int64_t due, Context& context);
   [[nodiscard]] Verdict put_item(std::string_view list, std::string_view key, std::string_view value,
@@ -95,8 +97,6 @@ class Stateful : public Operator {
   }
 
  private:
-  [[nodiscard]] Verdict admit(std::size_t bytes, Context& context) const;
-
   Site site_;
   std::vector<Value> columns_;
   std::int64_t watermark_ = start_of_time;
