@@ -13,6 +13,7 @@ namespace {
 
 void collect(const sql::Query& query, QueryFiles& found, std::vector<sql::Name>& others) {
   const auto add = [&](const sql::Source& source) {
+    if (source.recognize) found.goes_by_time = true;
     if (source.subquery) {
       collect(*source.subquery, found, others);
     } else if (!source.is_file) {

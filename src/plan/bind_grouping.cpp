@@ -149,7 +149,8 @@ class GroupBinder {
 
   [[nodiscard]] bool reads_delimited() const {
     const Stream& first = catalog_.plan().streams[source_.branches.front().source];
-    const bool is_named = !select_.source.subquery && select_.source.name.text == first.name;
+    const bool is_named =
+        !select_.source.subquery && !select_.source.recognize && select_.source.name.text == first.name;
     return is_named && first.value.format == formats::Format::delimited && !first.is_sampled;
   }
 

@@ -9,6 +9,7 @@
 
 #include "plan/bind_grouping.hpp"
 #include "plan/bind_join.hpp"
+#include "plan/bind_pattern.hpp"
 #include "plan/node_input.hpp"
 #include "plan/syntax.hpp"
 #include "plan/table_steps.hpp"
@@ -81,6 +82,10 @@ class QueryBinder {
 
  private:
   Relation resolve(const sql::Source& source) {
+    return source.recognize ? bind_pattern(source, resolve_input(source), catalog_) : resolve_input(source);
+  }
+
+  Relation resolve_input(const sql::Source& source) {
     if (source.subquery)
       return bind_relation(source.alias ? source.alias->text : "SUBQUERY", *source.subquery);
     if (source.is_file && !catalog_.find(source.name.text)) {

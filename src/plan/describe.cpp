@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "pattern/compile.hpp"
 #include "plan/signature.hpp"
 
 namespace weir::plan {
@@ -151,6 +152,21 @@ class Outline {
                read.dead_letters);
   }
 
+  void add_pattern(const pattern::Program& program) {
+    const pattern::Definition& definition = pattern::definition_of(program);
+    for (const pattern::Definition::Condition& variable : definition.variables) {
+      const std::string name = spell_name(variable.name);
+      if (variable.formula) {
+        add(2, fmt::format("{} is {}", name, variable.formula->value.label));
+      } else {
+        add(2, name + (variable.column ? " is tested beforehand, on each row alone" : " is any row"));
+      }
+    }
+    for (const pattern::Formula& measure : definition.measures) add(2, "measure " + measure.value.label);
+    if (pattern::remembers_every_key(program))
+      add(2, "keeps something of every key for ever, for PREV, MATCH_NUMBER or ^");
+  }
+
   void add_nodes(const Query& query) {
     add(0, "state of " + query.name);
     if (query.time.allowed_lateness > 0)
@@ -162,6 +178,8 @@ class Outline {
       if (const std::string spec = describe_spec(placed.node->spec); !spec.empty()) add(2, spec);
       const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
       if (aggregation != nullptr && aggregation->having) add(2, "having " + aggregation->having->label);
+      if (const auto* recognition = std::get_if<operators::Recognition>(&placed.node->spec))
+        add_pattern(*recognition->program);
       add(2, "then");
       add_path(query, placed.out);
       if (!placed.out.to) add_ending(query, /*reaches_target=*/true, query.dead_letters);

@@ -92,6 +92,10 @@ Input pass_through(operators::Spec spec, Input table, const NodeNames& names) {
   return add_node(std::move(spec), std::move(table), std::nullopt, output, names);
 }
 
+Input recognize(operators::Recognition spec, Input rows, const Shape& output, const NodeNames& names) {
+  return add_node(std::move(spec), std::move(rows), std::nullopt, output, names);
+}
+
 std::vector<std::size_t> sources_of(const std::vector<Branch>& branches) {
   std::vector<std::size_t> sources;
   for (const Branch& branch : branches) {

@@ -103,6 +103,8 @@ Input join(operators::Spec spec, Input left, Input right, const NodeNames& names
 Input join_on_foreign_key(Input left, Input right, bool keeps_unmatched, const NodeNames& names);
 /// `spec` is a Presence, an Expiry or a FinalRows.
 Input pass_through(operators::Spec spec, Input table, const NodeNames& names);
+/// `output` is what operators::Recognition gives.
+Input recognize(operators::Recognition spec, Input rows, const Shape& output, const NodeNames& names);
 
 /// Every stream that the branches read, through any nodes, from left to right and with repeats.
 std::vector<std::size_t> sources_of(const std::vector<Branch>& branches);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "expr/boundary.hpp"
 #include "functions/catalog.hpp"
+#include "plan/pattern_terms.hpp"
 #include "plan/pseudo_columns.hpp"
 
 namespace weir::plan {
@@ -191,6 +192,7 @@ expr::ExpressionPtr Scope::bind_call(expr::Call& call) {
                       fmt::format("the aggregate function {} cannot stand here", printable(syntax.text)),
                       "it belongs in the SELECT list or in HAVING, and not inside another");
   }
+  refuse_pattern_function(syntax);
   if (!calls_table_function(syntax)) return functions::bind(call);
   if (relation_.is_table) {
     throw ScriptError(

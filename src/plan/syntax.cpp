@@ -34,8 +34,10 @@ std::string head_of(const sql::Expr& expression, const Scope& scope) {
     case ExprKind::null_literal: return "NULL";
     case ExprKind::boolean_literal:
     case ExprKind::integer_literal:
-    case ExprKind::double_literal:
-    case ExprKind::call: return to_upper(expression.text);
+    case ExprKind::double_literal: return to_upper(expression.text);
+    case ExprKind::call:
+      return to_upper(expression.text) +
+             (expression.qualifier ? " OF " + spell_name(expression.qualifier->text) : "");
     case ExprKind::decimal_literal: return "DECIMAL " + expression.text;
     case ExprKind::string_literal: return fmt::format("{:?}", expression.text);
     case ExprKind::column: return scope.canonical_name(expression);

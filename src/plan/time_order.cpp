@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "expr/column.hpp"
+#include "pattern/compile.hpp"
 #include "plan/pseudo_columns.hpp"
 
 namespace weir::plan {
@@ -18,7 +19,12 @@ std::optional<std::size_t> position_before(const Node& node, std::size_t positio
   if (std::holds_alternative<operators::LookBack>(node.spec) ||
       std::holds_alternative<operators::Lookup>(node.spec))
     return position < input.columns.size() ? std::optional(position) : std::nullopt;
-  return std::nullopt;
+  const auto* recognition = std::get_if<operators::Recognition>(&node.spec);
+  if (recognition == nullptr) return std::nullopt;
+  const pattern::Definition& definition = pattern::definition_of(*recognition->program);
+  if (!definition.gives_all_rows() || position < input.key_count + definition.measures.size())
+    return std::nullopt;
+  return position - definition.measures.size();
 }
 
 bool holds_time(const std::vector<Branch>& branches, std::size_t position, const Plan& plan);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pattern/compile.hpp"
 #include "plan/layout.hpp"
 
 namespace weir::plan {
@@ -14,14 +15,23 @@ bool holds_unmatched_rows(const Query::PlacedNode& placed) {
   return join != nullptr && !join->is_eager && (join->outer.left || join->outer.right);
 }
 
-bool waits_for_time(const Query::PlacedNode& placed) {
+/// Null unless the node is a pattern's.
+const pattern::Program* pattern_of(const Query::PlacedNode& placed) {
+  const auto* recognition = std::get_if<operators::Recognition>(&placed.node->spec);
+  return recognition == nullptr ? nullptr : recognition->program.get();
+}
+
+bool waits_for_time(const Query::PlacedNode& placed, const Query& query) {
+  if (orders_rows(placed.node->spec) && query.time.allowed_lateness > 0) return true;
+  if (const pattern::Program* program = pattern_of(placed)) return pattern::waits_for_time(*program);
   const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
   return (aggregation != nullptr && aggregation->windows && aggregation->windows->emits_final) ||
          holds_unmatched_rows(placed);
 }
 
 void warn_if_it_may_wait(const Query& query, Plan& plan) {
-  const auto waiting = std::ranges::find_if(query.nodes, waits_for_time);
+  const auto waiting = std::ranges::find_if(
+      query.nodes, [&](const Query::PlacedNode& placed) { return waits_for_time(placed, query); });
   const Stream& source = plan.streams[query.reads.front().stream];
   if (waiting == query.nodes.end() || query.time.idle_timeout || source.is_sampled) return;
   plan.warnings.push_back(
@@ -31,6 +41,20 @@ void warn_if_it_may_wait(const Query& query, Plan& plan) {
                               query.name),
        .hint = fmt::format("set IDLE_TIMEOUT on {}, such as IDLE_TIMEOUT='10 SECONDS'",
                            spell_name(source.name))});
+}
+
+void warn_of_endless_patterns(const Query& query, Plan& plan) {
+  // The state of `weir query` ends with its file.
+  if (plan.streams[query.reads.front().stream].is_sampled) return;
+  for (const Query::PlacedNode& placed : query.nodes) {
+    const pattern::Program* program = pattern_of(placed);
+    if (program == nullptr || pattern::definition_of(*program).within) continue;
+    plan.warnings.push_back(
+        {.span = placed.node->span,
+         .message = fmt::format(
+             "the pattern of {} has no time bound, so a partial match may be kept for ever", query.name),
+         .hint = "add WITHIN after it, as in PATTERN (...) WITHIN 1 HOUR"});
+  }
 }
 
 bool moves_key(const Query& query) {
@@ -51,6 +75,7 @@ std::optional<std::string_view> find_disorder(const std::string& topic, const Pl
     if (moves_key(query)) return "was given a new key";
     if (std::ranges::any_of(query.nodes, holds_unmatched_rows))
       return "gets an outer join's unmatched rows only later";
+    if (std::ranges::any_of(query.nodes, pattern_of)) return "gets each match only once it is certain";
     if (!query.nodes.empty()) {
       ++writers;
       continue;
@@ -78,6 +103,7 @@ void warn_of_disorder(const Query& query, const Stream& stream, Plan& plan) {
 void warn_about_time(Plan& plan) {
   for (const Query& query : plan.queries) {
     if (!is_timed(query)) continue;
+    warn_of_endless_patterns(query, plan);
     warn_if_it_may_wait(query, plan);
     for (const Query::Read& read : query.reads) {
       if (moves_time(read, query, plan)) warn_of_disorder(query, plan.streams[read.stream], plan);

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sql/ast.hpp"
@@ -64,6 +65,11 @@ class Cursor {
   /// Throws if the cursor is at one of these.
   void refuse(std::span<const Unsupported> features);
 
+  /// Within MEASURES or DEFINE, where expressions have a few more forms.
+  [[nodiscard]] bool is_in_match() const { return is_in_match_; }
+  /// Gives what it was.
+  bool set_in_match(bool is_in_match) { return std::exchange(is_in_match_, is_in_match); }
+
   /// The levels that are open.
   [[nodiscard]] std::size_t depth() const { return depth_; }
 
@@ -94,6 +100,7 @@ class Cursor {
   std::vector<std::string_view> missed_;         // keywords that would have fitted here
   std::vector<std::string_view> missed_before_;  // and at the last token, if it was a bare alias
   bool after_bare_alias_ = false;
+  bool is_in_match_ = false;
 };
 
 /// Whether the word, in upper case, needs quotes to be a name.

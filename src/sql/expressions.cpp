@@ -243,7 +243,12 @@ class ExpressionParser {
     if (cursor_.at("ARRAY [")) return array();
     if (cursor_.at("MAP (")) return map();
     if (cursor_.at("STRUCT (")) return structure();
-    return cursor_.at_name() && cursor_.at("(", 1) ? call() : column();
+    const Span begin = cursor_.peek().span;
+    const Reach said = reach(cursor_);
+    Tree tree = cursor_.at_name() && cursor_.at("(", 1) ? call() : column();
+    tree.root.reach = said;
+    tree.root.span.begin = begin.begin;
+    return tree;
   }
 
   Tree parenthesised() {
@@ -361,6 +366,7 @@ class ExpressionParser {
     Tree tree = open(ExprKind::call);
     tree.root.text = cursor_.take().text;
     cursor_.take();
+    tree.root.qualifier = counted_variable(cursor_, tree.root.text);
     if (!cursor_.accept(")") && !cursor_.accept("* )"))
       list(")", "arguments", [&] { tree.add(at_lambda() ? lambda() : expression()); });
     close(tree);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "sql/ast.hpp"
 #include "sql/cursor.hpp"
+#include "sql/row_pattern.hpp"
 
 /// The parts of the grammar, which call one another. Each starts at the cursor and throws ScriptError.
 namespace weir::sql::grammar {
@@ -38,6 +40,19 @@ Print print(Cursor& cursor);
 // windows.cpp
 WindowClause window(Cursor& cursor);
 Within within(Cursor& cursor);
+/// `5 MINUTES` or `INTERVAL '5' MINUTE`, in milliseconds.
+std::int64_t interval(Cursor& cursor);
+
+// match_recognize.cpp
+std::shared_ptr<const MatchRecognize> match_recognize(Cursor& cursor, std::optional<Name> input_alias);
+/// Takes RUNNING or FINAL, if that stands before a call.
+Reach reach(Cursor& cursor);
+/// Takes `v.*`, if that is the argument of a call of `function`.
+std::optional<Name> counted_variable(Cursor& cursor, std::string_view function);
+
+// row_patterns.cpp
+/// The parentheses after PATTERN.
+Pattern row_pattern(Cursor& cursor);
 
 // definitions.cpp
 /// A name for a stream, a table or a view. `what` completes "expected ...".

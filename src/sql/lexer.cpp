@@ -18,6 +18,7 @@ namespace {
 constexpr auto long_symbols =
     std::to_array<std::string_view>({"<>", "!=", "<=", ">=", "||", "->", "=>", ":="});
 constexpr std::string_view short_symbols = "()[],;.+-*/%=<>";
+constexpr std::string_view pattern_symbols = "|?{}^$";
 
 /// What other languages and word processors leave in a script.
 struct Slip {
@@ -136,6 +137,16 @@ Lexer::Lexer(std::string_view text, Macros& macros) : text_(text), macros_(macro
 }
 
 Token Lexer::next() {
+  Token token = cut();
+  if (token.kind == TokenKind::symbol && (follows_pattern_word_ || open_in_pattern_ > 0)) {
+    if (token.text == "(") ++open_in_pattern_;
+    if (token.text == ")" && open_in_pattern_ > 0) --open_in_pattern_;
+  }
+  follows_pattern_word_ = token.kind == TokenKind::word && token.text == "PATTERN";
+  return token;
+}
+
+Token Lexer::cut() {
   skip_space_and_comments();
   // What is missing at the end belongs after the last token, not on a later, empty line.
   if (position_ == text_.size()) return {.span = span_of(last_token_end_, last_token_end_)};
@@ -147,6 +158,7 @@ Token Lexer::next() {
   if (continues_word(first) && first != '@') return number_or_word();
   if (first == '.' && is_digit(at(position_ + 1))) return number_or_word();
 
+  if (open_in_pattern_ > 0 && pattern_symbols.contains(first)) return take(TokenKind::symbol, position_ + 1);
   for (const Slip& slip : slips) {
     if (!rest.starts_with(slip.text)) continue;
     throw ScriptError(span_of(position_, position_ + slip.text.size()), "unexpected " + quote(slip.text),

@@ -53,6 +53,7 @@ class Lexer {
   }
 
  private:
+  Token cut();
   void skip_space_and_comments();
   Token quoted();
   Token number_or_word();
@@ -67,6 +68,9 @@ class Lexer {
   Macros& macros_;
   std::size_t position_ = 0;
   std::size_t last_token_end_ = 0;
+  // The parentheses after PATTERN have symbols of their own.
+  bool follows_pattern_word_ = false;
+  std::size_t open_in_pattern_ = 0;
 };
 
 }  // namespace weir::sql

@@ -15,10 +15,6 @@ constexpr std::string_view query_form =
     "a query is SELECT ... FROM source [JOIN ...] [WINDOW ...] [WHERE ...] [GROUP BY ... | PARTITION BY ...] "
     "[HAVING ...] [EMIT CHANGES | FINAL] [LIMIT n]";
 
-constexpr auto unsupported_clauses = std::to_array<Unsupported>({
-    {"MATCH_RECOGNIZE (", query_form, "MATCH_RECOGNIZE"},
-});
-
 struct JoinWords {
   std::string_view phrase;
   Join::Kind kind;
@@ -89,6 +85,14 @@ Source subquery(Cursor& cursor) {
   return from;
 }
 
+std::optional<Name> source_alias(Cursor& cursor) {
+  const auto is_next = [&](std::string_view phrase) { return cursor.at(phrase); };
+  if (find_join(cursor) != nullptr || std::ranges::any_of(after_source, is_next) ||
+      is_next("MATCH_RECOGNIZE ("))
+    return std::nullopt;
+  return alias(cursor);
+}
+
 Source source(Cursor& cursor) {
   Source from;
   if (cursor.at("(")) {
@@ -104,10 +108,10 @@ Source source(Cursor& cursor) {
     if (cursor.at("-")) cursor.fail("the end of the name", "put a name with hyphens in `backticks`");
     if (cursor.at(".")) cursor.fail("the end of the name", "put a file's name in 'single quotes'");
   }
-  cursor.refuse(unsupported_clauses);
-  if (find_join(cursor) == nullptr &&
-      std::ranges::none_of(after_source, [&](std::string_view phrase) { return cursor.at(phrase); })) {
-    from.alias = alias(cursor);
+  from.alias = source_alias(cursor);
+  if (cursor.at("MATCH_RECOGNIZE")) {
+    from.recognize = match_recognize(cursor, from.alias);
+    if (std::optional<Name> own = source_alias(cursor)) from.alias = std::move(own);
   }
   return from;
 }
@@ -175,7 +179,6 @@ Select select(Cursor& cursor) {
         key_list(cursor, "PARTITION", "write PARTITION BY column, ...; PARTITION BY NULL drops the key");
   }
   if (cursor.accept("HAVING")) branch.having = expression(cursor);
-  cursor.refuse(unsupported_clauses);
   if (cursor.at("ORDER BY")) {
     throw ScriptError(cursor.peek().span, "a stream cannot be sorted",
                       "remove ORDER BY; rows keep their order");
@@ -190,7 +193,6 @@ Select parenthesised_branch(Cursor& cursor) {
   branch.source = subquery(cursor);
   branch.span = branch.source.name.span;
   branch.items.push_back({.span = branch.span});
-  cursor.refuse(unsupported_clauses);
   return branch;
 }
 
@@ -253,6 +255,10 @@ Query query(Cursor& cursor) {
   whole.limit = limit(cursor);
   if (cursor.at("UNION"))
     cursor.fail("the end of the query", "LIMIT ends the whole query; move it after the last SELECT");
+  if (cursor.at("MATCH_RECOGNIZE")) {
+    throw ScriptError(cursor.peek().span, "MATCH_RECOGNIZE comes right after a source in FROM or JOIN",
+                      "to match the rows of a query, write SELECT * FROM (query) MATCH_RECOGNIZE (...)");
+  }
   if (std::ranges::any_of(clause_words, [&](std::string_view phrase) { return cursor.at(phrase); }))
     cursor.fail("the end of the query", query_form);
   whole.span = cursor.since(whole.span);

@@ -58,6 +58,8 @@ struct MatchRecognize {
   };
 
   Span span;
+  /// What PARTITION BY and ORDER BY call the input, if not by its name.
+  std::optional<Name> input_alias;
   std::vector<Expr> partition_by;
   std::optional<Expr> order_by;
   std::vector<Named> measures;

@@ -3,15 +3,16 @@
 #include "base/text.hpp"
 #include "sql/grammar.hpp"
 #include "sql/lengths.hpp"
+#include "types/number_text.hpp"
 
 namespace weir::sql::grammar {
 namespace {
 
-/// `30 SECONDS`, in milliseconds.
-std::int64_t length(Cursor& cursor) {
-  constexpr std::string_view form = "write a whole number and MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS";
-  const Span begin = cursor.peek().span;
-  const std::int64_t count = whole_number(cursor, "a length of time", form);
+constexpr std::string_view length_form =
+    "write a whole number and MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS";
+
+/// `count` of the unit at the cursor, in milliseconds.
+std::int64_t in_unit(Cursor& cursor, std::int64_t count, Span begin) {
   for (const TimeUnit& unit : time_units) {
     if (!cursor.accept(unit.many) && !cursor.accept(unit.one)) continue;
     if (count <= max_length_millis / unit.millis) return count * unit.millis;
@@ -19,7 +20,13 @@ std::int64_t length(Cursor& cursor) {
                       fmt::format("this is longer than the limit of {} days", with_commas(max_length_days)),
                       "write a shorter length");
   }
-  cursor.fail("a unit of time", form);
+  cursor.fail("a unit of time", length_form);
+}
+
+/// `30 SECONDS`, in milliseconds.
+std::int64_t length(Cursor& cursor) {
+  const Span begin = cursor.peek().span;
+  return in_unit(cursor, whole_number(cursor, "a length of time", length_form), begin);
 }
 
 std::int64_t grace_period(Cursor& cursor) {
@@ -66,6 +73,23 @@ WindowClause window(Cursor& cursor) {
   window_options(cursor, clause);
   clause.span = cursor.since(clause.span);
   return clause;
+}
+
+std::int64_t interval(Cursor& cursor) {
+  constexpr std::string_view form = "write a whole number and one unit, as in INTERVAL '90' SECOND";
+  if (!cursor.accept("INTERVAL") || !cursor.at(TokenKind::string)) return length(cursor);
+  const Token number = cursor.take();
+  const std::optional<std::int64_t> count = parse_integer(trim(number.text));
+  if (!count || *count < 0)
+    throw ScriptError(number.span, quote(number.text) + " is not a number of units", std::string(form));
+  const std::int64_t millis = in_unit(cursor, *count, number.span);
+  // The standard wants to be told of more than two digits: INTERVAL '100' MINUTE(3).
+  if (cursor.accept("(")) {
+    whole_number(cursor, "a number of digits", form);
+    cursor.expect(")", form);
+  }
+  if (cursor.at("TO")) cursor.fail("the end of the interval", form);
+  return millis;
 }
 
 Within within(Cursor& cursor) {

@@ -179,7 +179,6 @@ TEST(ParserErrors, TablesWindowsAndJoins) {
 TEST(ParserErrors, WhatIsNotSupportedYetSaysSo) {
   const std::vector<std::pair<std::string, std::string>> features = {
       {"CREATE SOURCE ~CONNECTOR~ c", "CREATE SOURCE CONNECTOR"},
-      {"SELECT * FROM a ~MATCH_RECOGNIZE (~", "MATCH_RECOGNIZE"},
       {"SELECT a IN ~(SELECT~ 1)", "a subquery in an expression"},
       {"SELECT ~DATE '2026'~", "a typed literal"},
   };
