@@ -65,7 +65,9 @@ ExpressionPtr make_node(const sql::Expr& syntax, Operands operands, NullLogic nu
     case ExprKind::map: return make_map(syntax, operands);
     case ExprKind::structure: return make_struct(syntax, operands);
 
-    case ExprKind::subquery: throw ScriptError(syntax.span, "a subquery cannot stand here");
+    case ExprKind::subquery:
+      throw ScriptError(syntax.span, "a subquery cannot stand here",
+                        "it belongs in the SELECT list, in WHERE or in QUALIFY");
 
     case ExprKind::column:
     case ExprKind::call:
@@ -112,6 +114,8 @@ ExpressionPtr compile_in(const sql::Expr& syntax, const Environment& environment
     return parameter ? std::move(parameter) : environment.column(syntax);
   }
   if (syntax.kind == ExprKind::call) {
+    if (syntax.over)
+      throw ScriptError(syntax.span, "OVER cannot stand here", "it belongs in the SELECT list or in QUALIFY");
     Call call(syntax, environment, lambdas);
     return environment.function(call);
   }

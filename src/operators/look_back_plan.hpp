@@ -41,6 +41,9 @@ struct LookBackPlan {
     Kind kind = Kind::unbounded;
     std::int64_t length = 0;
     std::vector<Call> calls;
+
+    /// Whether time deletes what it keeps of a key.
+    [[nodiscard]] bool expires() const { return kind != Kind::unbounded && kind != Kind::rows; }
   };
 
   /// The results of their calls, in order, end the rows that the operator gives.

@@ -9,6 +9,7 @@
 
 #include "plan/bind_grouping.hpp"
 #include "plan/bind_join.hpp"
+#include "plan/bind_look_back.hpp"
 #include "plan/bind_pattern.hpp"
 #include "plan/node_input.hpp"
 #include "plan/syntax.hpp"
@@ -114,18 +115,21 @@ class QueryBinder {
   }
 
   Result::Part bind_part(const sql::Select& select, const Destination& destination) {
-    const bool groups = is_grouping(select, destination.is_console || catalog_.shows_final_rows());
+    const bool looks = looks_back(select);
+    const bool groups = !looks && is_grouping(select, destination.is_console || catalog_.shows_final_rows());
     const std::unique_ptr<Scope> scope = bind_from(select);
     const Relation& source = scope->relation();
     Result::Part part{.span = select.span,
                       .rows = Input{.shape = source.shape(), .branches = source.branches},
                       .is_hopping = source.is_hopping};
-    if (!groups) {
-      const bool shows_window = destination.is_console && source.window && select.joins.empty();
+    const bool shows_window = destination.is_console && source.window && select.joins.empty();
+    if (looks) {
+      bind_look_back(shows_window ? with_window_bounds(select) : select, *scope, part, catalog_);
+    } else if (!groups) {
       part.list = bind_select_list(shows_window ? with_window_bounds(select) : select, *scope,
                                    /*adds_key=*/false, catalog_);
     }
-    if (select.where) {
+    if (select.where && !looks) {
       append(Filter{.condition = scope->compile_condition(*select.where, "WHERE", expr::NullLogic::ksqldb),
                     .deletes = source.is_table},
              part.rows.branches);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "operators/look_back_plan.hpp"
 #include "pattern/compile.hpp"
 #include "plan/signature.hpp"
 
@@ -180,6 +181,10 @@ class Outline {
       if (aggregation != nullptr && aggregation->having) add(2, "having " + aggregation->having->label);
       if (const auto* recognition = std::get_if<operators::Recognition>(&placed.node->spec))
         add_pattern(*recognition->program);
+      const auto* look_back = std::get_if<operators::LookBack>(&placed.node->spec);
+      if (look_back != nullptr &&
+          !std::ranges::all_of(look_back->plan->frames, &operators::LookBackPlan::Frame::expires))
+        add(2, "keeps something of every key for ever, since a frame has no RANGE of time");
       add(2, "then");
       add_path(query, placed.out);
       if (!placed.out.to) add_ending(query, /*reaches_target=*/true, query.dead_letters);

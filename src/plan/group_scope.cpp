@@ -34,7 +34,8 @@ bool reads_only_columns(const sql::Expr& expression, const std::vector<std::stri
 }  // namespace
 
 bool is_aggregate_call(const sql::Expr& expression) {
-  return expression.kind == ExprKind::call && functions::is_aggregate(to_upper(expression.text));
+  return expression.kind == ExprKind::call && !expression.over &&
+         functions::is_aggregate(to_upper(expression.text));
 }
 
 const sql::Expr* find_aggregate_call(const sql::Expr& expression) {

@@ -8,6 +8,7 @@
 
 namespace weir::plan {
 
+/// A call with OVER is not one.
 bool is_aggregate_call(const sql::Expr& expression);
 /// At any depth. Null if there is none.
 const sql::Expr* find_aggregate_call(const sql::Expr& expression);

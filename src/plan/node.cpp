@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "operators/look_back_plan.hpp"
+
 namespace weir::plan {
 namespace {
 
@@ -93,6 +95,18 @@ Input pass_through(operators::Spec spec, Input table, const NodeNames& names) {
 }
 
 Input recognize(operators::Recognition spec, Input rows, const Shape& output, const NodeNames& names) {
+  return add_node(std::move(spec), std::move(rows), std::nullopt, output, names);
+}
+
+Input look_back(operators::LookBack spec, Input rows, const NodeNames& names) {
+  Shape output = rows.shape;
+  output.columns.resize(spec.plan->kept_columns);
+  for (const operators::LookBackPlan::Frame& frame : spec.plan->frames) {
+    for (const operators::LookBackPlan::Call& call : frame.calls) {
+      const std::size_t number = output.columns.size() - spec.plan->kept_columns + 1;
+      output.columns.push_back({.name = "RESULT " + std::to_string(number), .type = call.code->type()});
+    }
+  }
   return add_node(std::move(spec), std::move(rows), std::nullopt, output, names);
 }
 

@@ -35,6 +35,8 @@ struct Project {
   std::optional<std::vector<std::size_t>> kept_by_null_value;
   /// The key is a new one, so it is there even if the record had none, and may belong to another partition.
   bool rekeys = false;
+  /// But it is only lent for a step, or given back after one: a record without a key stays without.
+  bool keeps_null_key = false;
 };
 
 /// Stands before a node whose input is a stream, and drops rows with a null value.
@@ -105,6 +107,8 @@ Input join_on_foreign_key(Input left, Input right, bool keeps_unmatched, const N
 Input pass_through(operators::Spec spec, Input table, const NodeNames& names);
 /// `output` is what operators::Recognition gives.
 Input recognize(operators::Recognition spec, Input rows, const Shape& output, const NodeNames& names);
+/// `rows` has the key, the other columns to keep and the calls' arguments.
+Input look_back(operators::LookBack spec, Input rows, const NodeNames& names);
 
 /// Every stream that the branches read, through any nodes, from left to right and with repeats.
 std::vector<std::size_t> sources_of(const std::vector<Branch>& branches);

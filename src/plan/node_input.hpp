@@ -20,6 +20,8 @@ class NodeInput {
   void add(std::string name, expr::Labelled column);
   /// What has been added so far is the key. `is_new` if it is not the one that the rows have.
   void end_key(bool is_new);
+  /// See Project::keeps_null_key.
+  void keep_null_key() { project_.keeps_null_key = true; }
 
   /// With `keeps_window`, the rows' window stays a part of their key.
   [[nodiscard]] Input project(Input rows, bool keeps_window) &&;

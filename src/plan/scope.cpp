@@ -9,8 +9,10 @@
 #include "base/text.hpp"
 #include "expr/boundary.hpp"
 #include "functions/catalog.hpp"
+#include "plan/look_back_calls.hpp"
 #include "plan/pattern_terms.hpp"
 #include "plan/pseudo_columns.hpp"
+#include "plan/syntax.hpp"
 
 namespace weir::plan {
 namespace {
@@ -98,6 +100,8 @@ ScriptError Scope::explain_missing(const sql::Expr& reference) const {
 bool Scope::is_same(const sql::Expr& a, const sql::Expr& b) const {
   if (a.kind != b.kind || a.text != b.text || a.type != b.type) return false;
   if (a.kind == sql::ExprKind::column) return find(a) == find(b);
+  if (a.subquery != b.subquery) return false;
+  if (a.over || b.over) return canonical_text(a, *this) == canonical_text(b, *this);
   return std::ranges::equal(a.operands, b.operands,
                             [this](const sql::Expr& x, const sql::Expr& y) { return is_same(x, y); });
 }
@@ -193,6 +197,7 @@ expr::ExpressionPtr Scope::bind_call(expr::Call& call) {
                       "it belongs in the SELECT list or in HAVING, and not inside another");
   }
   refuse_pattern_function(syntax);
+  require_over_if_needed(syntax);
   if (!calls_table_function(syntax)) return functions::bind(call);
   if (relation_.is_table) {
     throw ScriptError(

@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
+#include "operators/look_back_plan.hpp"
 
 namespace weir::plan {
 namespace {
@@ -50,6 +52,22 @@ void add_spec(const operators::ForeignKeyMatch& spec, Parts& parts) {
   add_outer({.left = spec.keeps_unmatched}, parts);
 }
 void add_spec(const operators::Expiry& spec, Parts& parts) { add_ttl(spec.ttl, parts); }
+std::string describe_frame(const operators::LookBackPlan::Frame& frame) {
+  using Kind = operators::LookBackPlan::Frame::Kind;
+  switch (frame.kind) {
+    case Kind::unbounded: return "all earlier rows";
+    case Kind::rows: return count_of(frame.length, "earlier row");
+    case Kind::range: return fmt::format("the last {} ms", frame.length);
+    case Kind::session: return fmt::format("sessions with a gap of {} ms", frame.length);
+    case Kind::tumbling: return fmt::format("tumbling windows of {} ms", frame.length);
+  }
+  std::unreachable();
+}
+
+void add_spec(const operators::LookBack& spec, Parts& parts) {
+  for (const operators::LookBackPlan::Frame& frame : spec.plan->frames)
+    parts.push_back(describe_frame(frame));
+}
 void add_spec(const auto& /*plain*/, Parts& /*parts*/) {}
 
 std::string types_of(std::span<const Field> columns) {

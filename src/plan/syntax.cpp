@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "sql/over.hpp"
 
 namespace weir::plan {
 namespace {
@@ -25,6 +26,9 @@ void visit_references(const sql::Expr& expression, std::vector<std::string_view>
       parameters.emplace_back(expression.operands[i].text);
   }
   for (const sql::Expr& operand : expression.operands) visit_references(operand, parameters, visit);
+  if (expression.over) {
+    for (const sql::Expr& part : expression.over->partition_by) visit_references(part, parameters, visit);
+  }
   parameters.resize(outer);
 }
 
@@ -72,9 +76,18 @@ std::string head_of(const sql::Expr& expression, const Scope& scope) {
     case ExprKind::logical_or: return "OR";
     case ExprKind::searched_case: return "CASE WHEN";
     case ExprKind::simple_case: return "CASE";
-    case ExprKind::subquery: return "SELECT";
+    case ExprKind::subquery: return fmt::format("SELECT AT {}", expression.span.begin);  // Never stored.
   }
   std::unreachable();
+}
+
+/// Rows have only one order, so ORDER BY makes no difference.
+void append_over(const sql::Over& over, const Scope& scope, std::string& text) {
+  text += over.ignores_nulls == true ? " IGNORE NULLS OVER (" : " OVER (";
+  for (const sql::Expr& part : over.partition_by) text += canonical_text(part, scope) + ", ";
+  if (over.preceding)
+    text += fmt::format("{} {}", over.unit == sql::Over::Unit::rows ? "ROWS" : "RANGE", *over.preceding);
+  text += over.excludes_current_row ? " EXCLUDE)" : ")";
 }
 
 void append_canonical(const sql::Expr& expression, const Scope& scope, std::string& text) {
@@ -86,6 +99,7 @@ void append_canonical(const sql::Expr& expression, const Scope& scope, std::stri
     append_canonical(operand, scope, text);
   }
   text += ')';
+  if (expression.over) append_over(*expression.over, scope, text);
 }
 
 }  // namespace
@@ -104,6 +118,7 @@ void for_each_expression(const sql::Select& select, const ExprVisitor& visit) {
   for (const sql::Expr& part : select.group_by) visit(part);
   for (const sql::Expr& part : select.partition_by) visit(part);
   if (select.having) visit(*select.having);
+  if (select.qualify) visit(*select.qualify);
 }
 
 std::string canonical_text(const sql::Expr& expression, const Scope& scope) {

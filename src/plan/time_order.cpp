@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "expr/column.hpp"
+#include "operators/look_back_plan.hpp"
 #include "pattern/compile.hpp"
 #include "plan/pseudo_columns.hpp"
 
@@ -16,8 +17,9 @@ namespace {
 /// Where a column of the node's rows lies in its first input, if the node leaves it and the row's time alone.
 std::optional<std::size_t> position_before(const Node& node, std::size_t position) {
   const Shape& input = node.inputs.front().shape;
-  if (std::holds_alternative<operators::LookBack>(node.spec) ||
-      std::holds_alternative<operators::Lookup>(node.spec))
+  if (const auto* look_back = std::get_if<operators::LookBack>(&node.spec))
+    return position < look_back->plan->kept_columns ? std::optional(position) : std::nullopt;
+  if (std::holds_alternative<operators::Lookup>(node.spec))
     return position < input.columns.size() ? std::optional(position) : std::nullopt;
   const auto* recognition = std::get_if<operators::Recognition>(&node.spec);
   if (recognition == nullptr) return std::nullopt;

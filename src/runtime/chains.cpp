@@ -28,7 +28,7 @@ struct Maker {
   OperatorPtr operator()(const plan::Project& project) const {
     return operators::make_project({.columns = project.columns,
                                     .kept_by_null_value = project.kept_by_null_value,
-                                    .rekeys = project.rekeys},
+                                    .rekeys = project.rekeys && !project.keeps_null_key},
                                    next);
   }
   OperatorPtr operator()(const plan::Admit& admit) const {

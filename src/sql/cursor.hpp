@@ -73,6 +73,10 @@ class Cursor {
   /// The levels that are open.
   [[nodiscard]] std::size_t depth() const { return depth_; }
 
+  /// The height of the tallest expression that has been read since it was last set. An OVER or a subquery
+  /// adds that of its own expressions to the tree that it lies in.
+  [[nodiscard]] std::size_t& tallest() { return tallest_; }
+
   /// Counts one level of recursion for as long as it lives, and throws beyond limits::sql_depth.
   class Level {
    public:
@@ -97,6 +101,7 @@ class Cursor {
   std::deque<Token> ahead_;
   Span previous_;
   std::size_t depth_ = 0;
+  std::size_t tallest_ = 0;
   std::vector<std::string_view> missed_;         // keywords that would have fitted here
   std::vector<std::string_view> missed_before_;  // and at the last token, if it was a bare alias
   bool after_bare_alias_ = false;

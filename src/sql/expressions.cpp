@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -41,12 +42,11 @@ constexpr auto comparison_operators = std::to_array<Operator>({
     {">=", ExprKind::greater_or_equal},
 });
 
-constexpr auto unsupported_operands = std::to_array<Unsupported>({
-    {"( SELECT", "a subquery can stand in FROM", "a subquery in an expression"},
+constexpr auto unsupported_lists = std::to_array<Unsupported>({
+    {"( SELECT", "use a JOIN", "IN with a subquery"},
 });
 constexpr auto unsupported_suffixes = std::to_array<Unsupported>({
     {"AT TIME ZONE", "write CONVERT_TZ(timestamp, 'UTC', 'zone')"},
-    {"OVER (", "a query sees one row at a time", "OVER"},
 });
 
 [[noreturn]] void throw_misplaced_lambda(Span span) {
@@ -81,7 +81,9 @@ class ExpressionParser {
 
   Tree selected_expression() {
     const Cursor::Level level(cursor_);
-    return chain("OR", ExprKind::logical_or, &ExpressionParser::conjunction);
+    Tree tree = chain("OR", ExprKind::logical_or, &ExpressionParser::conjunction);
+    cursor_.tallest() = std::max(cursor_.tallest(), tree.height);
+    return tree;
   }
 
  private:
@@ -172,7 +174,7 @@ class ExpressionParser {
       tree.add(value());
     } else if (cursor_.accept("IN")) {
       wrap(tree, ExprKind::in_list);
-      cursor_.refuse(unsupported_operands);
+      cursor_.refuse(unsupported_lists);
       cursor_.expect("(", "write value IN (a, b, c)");
       list(")", "values", [&] { tree.add(expression()); });
     } else if (cursor_.accept("LIKE")) {
@@ -219,6 +221,10 @@ class ExpressionParser {
   Tree suffixed(Tree tree) {
     while (true) {
       cursor_.refuse(unsupported_suffixes);
+      if (cursor_.at("OVER (")) {
+        throw ScriptError(cursor_.peek().span, "OVER comes right after the call of a function",
+                          "write SUM(amount) OVER (...), and compute with that");
+      }
       if (cursor_.at("=>")) throw_misplaced_lambda(cursor_.peek().span);
       if (cursor_.at("-> *")) return tree;
       if (cursor_.accept("->")) {
@@ -236,7 +242,7 @@ class ExpressionParser {
   }
 
   Tree primary() {
-    cursor_.refuse(unsupported_operands);
+    if (cursor_.at("( SELECT")) return subquery();
     if (cursor_.at("(")) return parenthesised();
     if (cursor_.at("CASE")) return case_expression();
     if (cursor_.at("CAST")) return cast();
@@ -248,6 +254,25 @@ class ExpressionParser {
     Tree tree = cursor_.at_name() && cursor_.at("(", 1) ? call() : column();
     tree.root.reach = said;
     tree.root.span.begin = begin.begin;
+    return tree;
+  }
+
+  /// Parses a part of the tree's root that has expressions of its own.
+  template <class Part>
+  auto own_part(Tree& tree, const Part& parse) {
+    const std::size_t outside = std::exchange(cursor_.tallest(), 0);
+    auto part = parse();
+    tree.height = std::max(tree.height, std::exchange(cursor_.tallest(), outside) + 1);
+    if (tree.height > limits::sql_depth) throw_too_deep(tree.root.span);
+    return part;
+  }
+
+  Tree subquery() {
+    Tree tree = open(ExprKind::subquery);
+    cursor_.take();
+    tree.root.subquery = own_part(tree, [&] { return std::make_shared<const Query>(query(cursor_)); });
+    cursor_.expect(")", "a subquery stands in parentheses");
+    close(tree);
     return tree;
   }
 
@@ -369,6 +394,7 @@ class ExpressionParser {
     tree.root.qualifier = counted_variable(cursor_, tree.root.text);
     if (!cursor_.accept(")") && !cursor_.accept("* )"))
       list(")", "arguments", [&] { tree.add(at_lambda() ? lambda() : expression()); });
+    tree.root.over = own_part(tree, [&] { return over(cursor_); });
     close(tree);
     return tree;
   }

@@ -54,6 +54,12 @@ std::optional<Name> counted_variable(Cursor& cursor, std::string_view function);
 /// The parentheses after PATTERN.
 Pattern row_pattern(Cursor& cursor);
 
+// over.cpp
+/// What follows a call's parentheses. Null if that is no OVER.
+std::shared_ptr<const Over> over(Cursor& cursor);
+/// Whether QUALIFY begins its clause here, and is not a source's alias.
+bool at_qualify(Cursor& cursor);
+
 // definitions.cpp
 /// A name for a stream, a table or a view. `what` completes "expected ...".
 Name object_name(Cursor& cursor, std::string_view what, std::string_view hint);

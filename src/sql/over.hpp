@@ -8,7 +8,7 @@
 
 namespace weir::sql {
 
-/// `OVER ([PARTITION BY expressions] [ORDER BY time] [ROWS | RANGE ... [EXCLUDE CURRENT ROW]])`
+/// `[IGNORE | RESPECT NULLS] OVER ([PARTITION BY expressions] [ORDER BY time] [frame])`
 struct Over {
   enum class Unit : std::uint8_t { unsaid, rows, range };
   Span span;
@@ -17,7 +17,10 @@ struct Over {
   Unit unit = Unit::unsaid;
   /// Rows or milliseconds. Absent for UNBOUNDED PRECEDING.
   std::optional<std::int64_t> preceding;
+  /// `EXCLUDE CURRENT ROW`, or `ROWS BETWEEN ... AND 1 PRECEDING`.
   bool excludes_current_row = false;
+  /// Absent if neither is written.
+  std::optional<bool> ignores_nulls;
 };
 
 }  // namespace weir::sql

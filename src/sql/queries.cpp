@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view query_form =
     "a query is SELECT ... FROM source [JOIN ...] [WINDOW ...] [WHERE ...] [GROUP BY ... | PARTITION BY ...] "
-    "[HAVING ...] [EMIT CHANGES | FINAL] [LIMIT n]";
+    "[HAVING ...] [QUALIFY ...] [EMIT CHANGES | FINAL] [LIMIT n]";
 
 struct JoinWords {
   std::string_view phrase;
@@ -48,7 +48,7 @@ constexpr auto after_source = std::to_array<std::string_view>(
 
 /// After a query's end, one of these is out of its order.
 constexpr auto clause_words = std::to_array<std::string_view>(
-    {"JOIN", "WINDOW", "WHERE", "GROUP BY", "PARTITION BY", "HAVING", "EMIT"});
+    {"JOIN", "WINDOW", "WHERE", "GROUP BY", "PARTITION BY", "HAVING", "QUALIFY", "EMIT"});
 
 std::optional<Name> alias(Cursor& cursor) {
   if (cursor.accept("AS")) return cursor.name("an alias", "a name follows AS");
@@ -88,7 +88,7 @@ Source subquery(Cursor& cursor) {
 std::optional<Name> source_alias(Cursor& cursor) {
   const auto is_next = [&](std::string_view phrase) { return cursor.at(phrase); };
   if (find_join(cursor) != nullptr || std::ranges::any_of(after_source, is_next) ||
-      is_next("MATCH_RECOGNIZE ("))
+      is_next("MATCH_RECOGNIZE (") || at_qualify(cursor))
     return std::nullopt;
   return alias(cursor);
 }
@@ -179,6 +179,7 @@ Select select(Cursor& cursor) {
         key_list(cursor, "PARTITION", "write PARTITION BY column, ...; PARTITION BY NULL drops the key");
   }
   if (cursor.accept("HAVING")) branch.having = expression(cursor);
+  if (cursor.accept("QUALIFY")) branch.qualify = expression(cursor);
   if (cursor.at("ORDER BY")) {
     throw ScriptError(cursor.peek().span, "a stream cannot be sorted",
                       "remove ORDER BY; rows keep their order");

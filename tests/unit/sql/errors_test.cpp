@@ -179,7 +179,7 @@ TEST(ParserErrors, TablesWindowsAndJoins) {
 TEST(ParserErrors, WhatIsNotSupportedYetSaysSo) {
   const std::vector<std::pair<std::string, std::string>> features = {
       {"CREATE SOURCE ~CONNECTOR~ c", "CREATE SOURCE CONNECTOR"},
-      {"SELECT a IN ~(SELECT~ 1)", "a subquery in an expression"},
+      {"SELECT a IN ~(SELECT~ 1)", "IN with a subquery"},
       {"SELECT ~DATE '2026'~", "a typed literal"},
   };
   for (const auto& [script, feature] : features)
