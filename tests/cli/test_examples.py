@@ -220,6 +220,30 @@ def test_gatherer(example):
     ]
 
 
+def test_rises(example):
+    assert example("rises").lines("rises") == ['{"SENSOR":"boiler","LOW":68,"HIGH":82}']
+
+
+def test_sudden_drop(example):
+    assert example("sudden-drop").fields("drops", "SENSOR", "HIGH", "LOW", "SECONDS") == [
+        ("tank-1", 64, 17, 150)
+    ]
+
+
+def test_unpaid_orders(example):
+    assert example("unpaid-orders").fields("unpaid-orders", "ID", "CENTS") == [
+        ("o-902", 990),
+        ("o-903", 14900),
+    ]
+
+
+def test_failed_logins(example):
+    found = example("failed-logins").fields(
+        "suspicious-logins", "ACCOUNT", "FAILURES", "TRIED_FROM", "ENTERED_FROM"
+    )
+    assert found == [("ada", 4, ["192.0.2.7", "198.51.100.4"], "198.51.100.4")]
+
+
 @pytest.mark.parametrize("generator", sorted(EXAMPLES.glob("*/make_*.py")), ids=lambda it: it.name)
 def test_binary_data_is_what_its_generator_writes(generator, tmp_path):
     def contents():

@@ -237,6 +237,32 @@ TEST(Binder, KnowsAJoinsStateByItsKeysAndItsSourcesAlone) {
   EXPECT_NE(first, signature("SELECT * FROM orders o JOIN pays p WITHIN 1 DAY ON -amount = paid;"));
 }
 
+TEST(Binder, KnowsAPatternsStateByAllButItsMeasures) {
+  const std::string sql =
+      "SELECT * FROM orders MATCH_RECOGNIZE (PARTITION BY id MEASURES a.amount AS x PATTERN (a+ b) WITHIN 1 "
+      "HOUR "
+      "SUBSET s = (a) DEFINE a AS amount > 0, b AS COUNT(s.*) > a.amount);";
+  const std::string first = signature(sql);
+  EXPECT_EQ(first,
+            signature("select m.y from orders o match_recognize (partition by o.ID order by rowtime "
+                      "measures sum(amount) as y, count(*) as n one row per match pattern (((A){1,} B)) "
+                      "within interval '60' minute subset S = (A) "
+                      "define b as running count(s.*)>A.amount, a as (amount > 0)) m;"));
+  const std::vector<std::pair<std::string, std::string>> edits = {
+      {"BY id", "BY UCASE(id)"},
+      {"a.amount AS x", "a.`Note` AS x"},
+      {"PATTERN", "ALL ROWS PER MATCH PATTERN"},
+      {"PATTERN", "AFTER MATCH SKIP TO b PATTERN"},
+      {"a+ b", "a+? b"},
+      {"1 HOUR", "2 HOURS"},
+      {"(a)", "(a, b)"},
+      {"> 0", "> 1"},
+      {"s.*", "a.*"},
+      {"> a.amount", "> b.amount"}};
+  for (const auto& [from, to] : edits)
+    EXPECT_NE(first, signature(std::string(sql).replace(sql.find(from), from.size(), to))) << to;
+}
+
 TEST(Binder, KeepsAWindowedTopicForItsRetention) {
   const auto retention = [](const std::string& properties) {
     return plan_of("CREATE TABLE t " + properties +

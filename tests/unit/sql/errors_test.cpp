@@ -5,38 +5,11 @@
 #include <vector>
 
 #include "base/limits.hpp"
+#include "sql/mistakes.hpp"
 #include "sql/parser.hpp"
 
 namespace weir::sql {
 namespace {
-
-std::optional<ScriptError> error_of(std::string_view script) {
-  try {
-    parse_script(script);
-    return std::nullopt;
-  } catch (const ScriptError& error) {
-    return error;
-  }
-}
-
-struct Mistake {
-  std::string script;  ///< The error's span is between ~ marks.
-  std::string message;
-  std::string hint;  ///< A part of it.
-};
-
-void expect_errors(const std::vector<Mistake>& mistakes) {
-  for (const Mistake& mistake : mistakes) {
-    SCOPED_TRACE(mistake.script);
-    std::string script = mistake.script;
-    std::erase(script, '~');
-    const std::optional<ScriptError> error = error_of(script);
-    ASSERT_TRUE(error);
-    EXPECT_EQ(script.insert(error->span().end, "~").insert(error->span().begin, "~"), mistake.script);
-    EXPECT_EQ(error->what(), mistake.message);
-    EXPECT_TRUE(error->hint().contains(mistake.hint)) << error->hint();
-  }
-}
 
 TEST(ParserErrors, Characters) {
   expect_errors({
@@ -184,12 +157,6 @@ TEST(ParserErrors, WhatIsNotSupportedYetSaysSo) {
   };
   for (const auto& [script, feature] : features)
     expect_errors({{script, feature + " is not supported yet", " "}});
-}
-
-std::string repeated(std::string_view text, std::size_t times) {
-  std::string out;
-  for (; times > 0; --times) out += text;
-  return out;
 }
 
 TEST(ParserLimits, EveryKindOfNestingIsBounded) {
