@@ -17,12 +17,13 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("sql", SCRIPTS, ids=range(len(SCRIPTS)))
-def test_sql_compiles_without_warnings(weir, tmp_path, sql):
+def test_sql_compiles_and_warns_only_where_it_says_so(weir, tmp_path, sql):
     for schema in re.findall(r"VALUE_SCHEMA_FILE='(.*?)'", sql):
         (tmp_path / schema).write_text("{}")
     (tmp_path / "s.sql").write_text(sql)
     done = subprocess.run([weir, "check", tmp_path / "s.sql"], capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
+    assert bool(done.stderr) == bool(re.search(r"-- .*draws? a warning", sql)), done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

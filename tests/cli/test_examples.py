@@ -28,7 +28,7 @@ class Example:
         ]
         for done in self.runs:
             assert done.returncode == 0, done.stderr
-            assert "warning" not in done.stderr
+            assert ("warning" in done.stderr) == ("weir warns" in script.read_text())
 
     def files(self):
         return {it.name for it in self.out.iterdir()}
@@ -242,6 +242,21 @@ def test_failed_logins(example):
         "suspicious-logins", "ACCOUNT", "FAILURES", "TRIED_FROM", "ENTERED_FROM"
     )
     assert found == [("ada", 4, ["192.0.2.7", "198.51.100.4"], "198.51.100.4")]
+
+
+def test_new_highs(example):
+    it = example("new-highs")
+    assert it.fields("NEW_HIGHS", "ID", "VALUE") == [("cellar", 90), ("cellar", 95), ("cellar", 100)]
+    assert it.fields("RECENT_HIGHS", "VALUE") == [(90,), (80,), (95,), (100,)]
+    sliding = "MAX(value) OVER (ORDER BY ROWTIME RANGE 30 SECONDS PRECEDING EXCLUDE CURRENT ROW)"
+    assert sliding in it.runs[0].stderr
+    assert sliding in (EXAMPLES / "new-highs" / "highs.sql").read_text()
+
+
+def test_deduplicator(example):
+    it = example("deduplicator")
+    assert it.files() == {"unique-payments.jsonl"}
+    assert it.fields("unique-payments", "ID") == [("p-1",), ("p-2",), ("p-3",), ("p-1",), ("p-4",)]
 
 
 @pytest.mark.parametrize("generator", sorted(EXAMPLES.glob("*/make_*.py")), ids=lambda it: it.name)
