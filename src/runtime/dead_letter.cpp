@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "json/writer.hpp"
+#include "runtime/lasting_headers.hpp"
 #include "runtime/record_json.hpp"
 #include "runtime/topic_rules.hpp"
 
@@ -78,7 +79,7 @@ std::span<const Header> connect_headers(const Rejection& rejection, Arena& arena
       {.name = "__connect.errors.exception.message", .value = arena.copy(rejection.fault.message)},
   }};
   const std::span<Header> headers = arena.array<Header>(record.headers.size() + added.size());
-  std::ranges::copy(added, std::ranges::copy(record.headers, headers.begin()).out);
+  std::ranges::copy(added, std::ranges::copy(lasting_headers(record, arena), headers.begin()).out);
   return headers;
 }
 
@@ -145,7 +146,7 @@ void DeadLetterWriter::fill_record(const Rejection& rejection, std::string_view 
     // Under the record's own key, compaction would drop all but the last of its letters.
     letter.key = rules.needs_key ? place_as_key(record, arena) : record.key;
     letter.value = json;
-    letter.headers = record.headers;
+    letter.headers = lasting_headers(record, arena);
     if (accepts_size(rules, letter)) return;
   }
 

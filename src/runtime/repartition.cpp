@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "runtime/lasting_headers.hpp"
 #include "runtime/topic_rules.hpp"
 #include "types/packed.hpp"
 
@@ -77,7 +78,7 @@ Verdict RepartitionSender::push(const Row& row, operators::Context& context) {
   record.topic = topic_;
   record.partition = partition;
   record.value = out.arena.copy(bytes_.view());
-  record.headers = origin.headers;
+  record.headers = lasting_headers(origin, out.arena);
   announced_status_.reset();
   context.counts().kept = true;
   Verdict fault = count_bytes(size_of(record), context);

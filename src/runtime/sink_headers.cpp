@@ -6,6 +6,8 @@
 #include <iterator>
 #include <utility>
 
+#include "runtime/lasting_headers.hpp"
+
 namespace weir::runtime {
 namespace {
 
@@ -65,10 +67,10 @@ Verdict SinkHeaders::combine(const Row& row, std::uint64_t ordinal, Arena& arena
   };
 
   const auto inherited = static_cast<std::size_t>(std::ranges::count_if(origin.headers, is_inherited));
-  out = origin.headers;
+  out = lasting_headers(origin, arena);
   if (inherited == origin.headers.size() && own_.empty()) return std::nullopt;
   const std::span<Header> headers = arena.array<Header>(inherited + own_.size());
-  std::ranges::copy(own_, std::ranges::copy_if(origin.headers, headers.begin(), is_inherited).out);
+  std::ranges::copy(own_, std::ranges::copy_if(out, headers.begin(), is_inherited).out);
   out = headers;
   return std::nullopt;
 }
