@@ -51,6 +51,8 @@ struct Term {
   /// If the one argument is just this one of Definition::columns.
   std::optional<std::size_t> column;
   std::shared_ptr<const functions::Aggregate> aggregate;
+  /// Over no values, whatever the aggregate itself would give.
+  bool is_null_if_empty = false;
 };
 
 /// An expression whose columns are the values of its terms.

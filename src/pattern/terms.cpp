@@ -54,6 +54,7 @@ void TermReader::add(const Formula& formula, const Term& term, std::string_view 
 }
 
 Value TermReader::result(const Formula& formula, const Term& term, std::string_view state) {
+  if (state.empty() && term.is_null_if_empty) return {};
   expr::Frame frame{.arena = *arena_};
   return checked(term.aggregate->result(state, frame), formula, frame);
 }

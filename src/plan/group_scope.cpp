@@ -46,6 +46,10 @@ const sql::Expr* find_aggregate_call(const sql::Expr& expression) {
   return nullptr;
 }
 
+bool is_null_if_empty(const sql::Expr& call, const Type& type) {
+  return !to_upper(call.text).starts_with("COUNT") && !type.is(TypeKind::array) && !type.is(TypeKind::map);
+}
+
 GroupScope::GroupScope(const Catalog& catalog, Relation groups, const sql::Select& select,
                        const AggregateCalls& calls, Scope& rows)
     : Scope(catalog, std::move(groups), select.source.alias.value_or(select.source.name).text, nullptr),

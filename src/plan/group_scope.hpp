@@ -12,6 +12,8 @@ namespace weir::plan {
 bool is_aggregate_call(const sql::Expr& expression);
 /// At any depth. Null if there is none.
 const sql::Expr* find_aggregate_call(const sql::Expr& expression);
+/// Whether the standard makes a call of this type NULL over no values. Only counts and collections are not.
+bool is_null_if_empty(const sql::Expr& call, const Type& type);
 
 /// The calls of aggregate functions in a SELECT, by their canonical text. That is also the order of their
 /// results, so the order of the select list does not matter to stored state.

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "plan/group_scope.hpp"
 #include "plan/node_input.hpp"
 #include "plan/syntax.hpp"
 
@@ -114,14 +115,11 @@ class StepBinder {
   LookBackPlan::Call bind_call(const WantedAggregate& aggregate) {
     Compiled compiled = compile(aggregate);
     const std::string name = to_upper(aggregate.call.text);
-    const Type& type = compiled.bound.code->type();
-    const bool counts_or_collects =
-        name.starts_with("COUNT") || type.is(TypeKind::array) || type.is(TypeKind::map);
     LookBackPlan::Call call{.code = compiled.bound.code,
                             .first_argument = width_,
                             .argument_count = compiled.bound.arguments.size(),
                             .excludes_current_row = aggregate.excludes_current_row,
-                            .is_null_if_empty = !counts_or_collects,
+                            .is_null_if_empty = is_null_if_empty(aggregate.call, compiled.bound.code->type()),
                             .label = catalog_.excerpt(aggregate.call.span)};
     for (std::size_t i = 0; i < call.argument_count; ++i) {
       add("ARGUMENT OF " + name, {.code = std::move(compiled.bound.arguments[i]),

@@ -271,6 +271,7 @@ class FormulaBinder {
     expr::Call compiling(call, names, nullptr);
     functions::BoundAggregate bound = functions::bind_aggregate(compiling, scope_.aggregates);
     term.kind = Term::Kind::aggregate;
+    term.is_null_if_empty = is_null_if_empty(call, bound.code->type());
     term.aggregate = std::move(bound.code);
     term.arguments = std::move(bound.arguments);
   }
