@@ -128,8 +128,18 @@ struct LookBack {
   std::shared_ptr<const LookBackPlan> plan;
 };
 
+class StatefulMaker;
+/// One that an embedding program brings.
+struct Custom {
+  std::shared_ptr<const StatefulMaker> maker;
+  /// It is part of the names of internal topics.
+  std::string name;
+  /// It needs its rows to have times.
+  bool is_timed = false;
+};
+
 using Spec =
     std::variant<Aggregation, Regrouping, StreamJoin, Lookup, TableJoin, ForeignKeySend, ForeignKeyMatch,
-                 ForeignKeyResolve, Presence, Expiry, FinalRows, Recognition, LookBack>;
+                 ForeignKeyResolve, Presence, Expiry, FinalRows, Recognition, LookBack, Custom>;
 
 }  // namespace weir::operators

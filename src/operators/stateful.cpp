@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "operators/aggregation.hpp"
+#include "operators/custom.hpp"
 #include "operators/foreign_key_join.hpp"
 #include "operators/look_back.hpp"
 #include "operators/recognition.hpp"

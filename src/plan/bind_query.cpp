@@ -65,11 +65,6 @@ void move_routing_last(const Writing& writing, Result& result) {
   }
 }
 
-bool rekeys(const std::shared_ptr<const Operation>& operation) {
-  const auto* project = std::get_if<Project>(operation.get());
-  return project != nullptr && project->rekeys;
-}
-
 /// As the stream that a query writes has it, unless its own statement says otherwise.
 TimeRules inherited_time(const Result& result, const Plan& plan) {
   TimeRules time;
@@ -109,7 +104,7 @@ void add_sink_query(Query query, ToStream sink, Result result, const Properties&
                                 : std::move(result).project(!is_copy, routing_columns);
   const auto has_key_as_it_came = [&](const Branch& branch) {
     return !branch.node && catalog.plan().streams[branch.source].key.columns.empty() &&
-           std::ranges::none_of(branch.operations, rekeys);
+           !rekeys(branch.operations);
   };
   sink.keeps_key_bytes = is_untouched && std::ranges::all_of(query.branches, has_key_as_it_came);
   query.target = sink;

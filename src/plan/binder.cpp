@@ -111,6 +111,8 @@ void warn_of_printed_streams(Catalog& catalog) {
 
 }  // namespace
 
+void bind_statements(const Script& script, Catalog& catalog) { bind_script(script, {}, catalog); }
+
 Plan bind(const Script& script, const Surroundings& surroundings) {
   Catalog catalog(surroundings.group, surroundings.shows_final_rows);
   if (surroundings.registry)
@@ -118,6 +120,7 @@ Plan bind(const Script& script, const Surroundings& surroundings) {
   const Script prelude{.text = surroundings.prelude, .folder = script.folder};
   bind_surroundings(prelude, surroundings, catalog);
   bind_script(script, surroundings.variables, catalog);
+  if (surroundings.extension != nullptr) surroundings.extension->add_queries(catalog);
   catalog.plan().offset_reset = catalog.settings().offset_reset;
   warn_of_printed_streams(catalog);
   Plan plan = std::move(catalog.plan());

@@ -54,7 +54,7 @@ class Outline {
   }
 
   void add(std::size_t depth, std::string_view line) {
-    text_.append(2 * depth, ' ').append(printable(line)).append("\n");
+    text_.append(2 * (depth + indent_), ' ').append(printable(line)).append("\n");
   }
 
   void add_layout(std::size_t depth, std::string_view part, const formats::Layout& layout) {
@@ -106,6 +106,19 @@ class Outline {
   }
   void add_operation(const GlobalLookup& lookup) { add(3, plan_.global_copies[lookup.copy].node->label); }
 
+  void add_operation(const Custom& custom) { add(3, custom.label); }
+  void add_operation(const Fork& fork) {
+    add(3, "also");
+    ++indent_;
+    add_operations(fork.side->operations);
+    std::visit([this](const auto& known) { add_target(known); }, fork.side->target);
+    --indent_;
+  }
+  void add_operations(const Chain& operations) {
+    for (const auto& operation : operations)
+      std::visit([this](const auto& known) { add_operation(known); }, *operation);
+  }
+
   void add_list(std::string_view verb, const std::vector<expr::Labelled>& expressions) {
     std::vector<std::string_view> labels;
     labels.reserve(expressions.size());
@@ -113,6 +126,7 @@ class Outline {
     add(3, fmt::format("{} {}", verb, fmt::join(labels, ", ")));
   }
 
+  void add_target(Nowhere /*target*/) {}
   void add_target(const ToConsole& console) { add(3, "write" + describe(console.sampling)); }
 
   void add_target(const ToStream& sink) {
@@ -127,8 +141,7 @@ class Outline {
   }
 
   void add_path(const Query& query, const Path& path) {
-    for (const auto& operation : path.operations)
-      std::visit([this](const auto& known) { add_operation(known); }, *operation);
+    add_operations(path.operations);
     if (!path.to) return;
     const Query::PlacedNode& next = query.nodes[path.to->node];
     const std::string_view side = path.to->side == 0 ? "the left of " : "the right of ";
@@ -138,7 +151,7 @@ class Outline {
 
   void add_ending(const Query& query, bool reaches_target, const DeadLetters& dead_letters) {
     if (reaches_target) std::visit([&](const auto& known) { add_target(known); }, query.target);
-    if (std::holds_alternative<ToStream>(query.target))
+    if (!std::holds_alternative<ToConsole>(query.target))
       add(3, describe(dead_letters) + (query.rejects_failures ? ", also when an expression fails" : ""));
   }
 
@@ -193,6 +206,7 @@ class Outline {
 
   const Plan& plan_;
   std::string text_;
+  std::size_t indent_ = 0;
 };
 
 }  // namespace

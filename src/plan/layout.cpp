@@ -12,10 +12,10 @@ namespace {
 
 using operators::Spec;
 
-/// They are part of the names of internal topics. In the order of operators::Spec.
+/// They are part of the names of internal topics. In the order of operators::Spec; the last brings its own.
 constexpr std::array<std::string_view, std::variant_size_v<Spec>> node_names = {
     "aggregate", "regroup", "join",   "join",  "join",    "subscribe", "match",
-    "resolve",   "filter",  "expire", "final", "pattern", "over"};
+    "resolve",   "filter",  "expire", "final", "pattern", "over",      ""};
 
 bool is_global_lookup(const Node& node) {
   const auto* lookup = std::get_if<operators::Lookup>(&node.spec);
@@ -26,11 +26,6 @@ bool moves_key(const Node& node) {
   return std::holds_alternative<operators::Regrouping>(node.spec) ||
          std::holds_alternative<operators::ForeignKeySend>(node.spec) ||
          std::holds_alternative<operators::ForeignKeyMatch>(node.spec);
-}
-
-bool rekeys(const std::shared_ptr<const Operation>& operation) {
-  const auto* project = std::get_if<Project>(operation.get());
-  return project != nullptr && project->rekeys;
 }
 
 class Layout {
@@ -48,7 +43,7 @@ class Layout {
   /// `rest` is where the branch's rows go on.
   void add(const Branch& branch, Path rest) {
     rest.operations.insert(rest.operations.begin(), branch.operations.begin(), branch.operations.end());
-    rest.moves_key = rest.moves_key || std::ranges::any_of(branch.operations, rekeys);
+    rest.moves_key = rest.moves_key || rekeys(branch.operations);
     if (!branch.node) {
       read_of(plan_.current(branch.source)).paths.push_back(std::move(rest));
     } else if (is_global_lookup(*branch.node)) {
@@ -98,7 +93,8 @@ class Layout {
     std::map<std::string_view, int> counts;
     for (Query::PlacedNode& placed : query_.nodes) {
       renumber(placed.out);
-      const std::string_view name = node_names[placed.node->spec.index()];
+      const auto* custom = std::get_if<operators::Custom>(&placed.node->spec);
+      const std::string_view name = custom != nullptr ? custom->name : node_names[placed.node->spec.index()];
       const int count = ++counts[name];
       placed.name = count == 1 ? std::string(name) : fmt::format("{}-{}", name, count);
     }
@@ -123,6 +119,7 @@ void lay_out_queries(Plan& plan) {
 
 bool is_timed(const Query& query) {
   return std::ranges::any_of(query.nodes, [](const Query::PlacedNode& placed) {
+    if (const auto* custom = std::get_if<operators::Custom>(&placed.node->spec)) return custom->is_timed;
     const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
     return aggregation != nullptr ? aggregation->windows.has_value()
                                   : std::holds_alternative<operators::StreamJoin>(placed.node->spec) ||

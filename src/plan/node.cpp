@@ -51,6 +51,14 @@ void append_versions(Shape& shape) {
 
 }  // namespace
 
+bool rekeys(const Chain& operations) {
+  return std::ranges::any_of(operations, [](const std::shared_ptr<const Operation>& operation) {
+    const auto* project = std::get_if<Project>(operation.get());
+    const auto* custom = std::get_if<Custom>(operation.get());
+    return (project != nullptr && project->rekeys) || (custom != nullptr && custom->rekeys);
+  });
+}
+
 Input aggregate(operators::Aggregation spec, Input rows, std::size_t group_key_count,
                 const NodeNames& names) {
   spec.retracts = rows.shape.is_table;
@@ -107,6 +115,10 @@ Input look_back(operators::LookBack spec, Input rows, const NodeNames& names) {
       output.columns.push_back({.name = "RESULT " + std::to_string(number), .type = call.code->type()});
     }
   }
+  return add_node(std::move(spec), std::move(rows), std::nullopt, output, names);
+}
+
+Input custom_node(operators::Custom spec, Input rows, const Shape& output, const NodeNames& names) {
   return add_node(std::move(spec), std::move(rows), std::nullopt, output, names);
 }
 

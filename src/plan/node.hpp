@@ -11,6 +11,10 @@
 #include "expr/labelled.hpp"
 #include "operators/specs.hpp"
 
+namespace weir::operators {
+class OperatorMaker;
+}
+
 /// A query as a tree: rows flow from streams along branches, and branches meet in nodes, which have state.
 namespace weir::plan {
 
@@ -55,9 +59,26 @@ struct GlobalLookup {
   std::size_t copy = 0;  ///< Into Plan::global_copies.
 };
 
-using Operation = std::variant<Filter, Split, Project, Admit, GlobalLookup>;
+/// One that an embedding program brings.
+struct Custom {
+  std::shared_ptr<const operators::OperatorMaker> maker;
+  std::string label;
+  /// As in Project.
+  bool rekeys = false;
+};
+
+struct Side;
+/// Each row also goes to the side. It stands only on the way to a query's target.
+struct Fork {
+  std::shared_ptr<const Side> side;
+};
+
+using Operation = std::variant<Filter, Split, Project, Admit, GlobalLookup, Custom, Fork>;
 /// Shared, because each query that reads a view has the view's operations.
 using Chain = std::vector<std::shared_ptr<const Operation>>;
+
+/// Whether any of them gives the rows a new key.
+bool rekeys(const Chain& operations);
 
 struct Node;
 
@@ -107,6 +128,7 @@ Input join_on_foreign_key(Input left, Input right, bool keeps_unmatched, const N
 Input pass_through(operators::Spec spec, Input table, const NodeNames& names);
 /// `output` is what operators::Recognition gives.
 Input recognize(operators::Recognition spec, Input rows, const Shape& output, const NodeNames& names);
+Input custom_node(operators::Custom spec, Input rows, const Shape& output, const NodeNames& names);
 /// `rows` has the key, the other columns to keep and the calls' arguments.
 Input look_back(operators::LookBack spec, Input rows, const NodeNames& names);
 

@@ -152,6 +152,14 @@ struct ToStream {
   bool lineage = false;
 };
 
+/// Rows go no further. An operation before has dealt with them.
+struct Nowhere {};
+
+struct Side {
+  Chain operations;
+  std::variant<ToStream, Nowhere> target;
+};
+
 /// Which rows the console shows.
 struct Sampling {
   std::uint64_t interval = 1;
@@ -191,7 +199,9 @@ struct Query {
   std::string name;
   Span span;
   std::vector<Branch> branches;
-  std::variant<ToStream, ToConsole> target;
+  std::variant<ToStream, ToConsole, Nowhere> target;
+  /// The targets of its forks.
+  std::vector<ToStream> side_sinks;
   DeadLetterChoices dead_letter_choices;
   /// ON_ERROR='DEAD_LETTER'.
   bool rejects_failures = false;
@@ -217,6 +227,9 @@ struct Query {
   std::vector<PlacedNode> nodes;
   /// For rows that no longer have a record.
   DeadLetters dead_letters;
+
+  /// All that it writes to.
+  [[nodiscard]] std::vector<ToStream> sinks() const;
 };
 
 /// A GLOBAL table as one join needs it.

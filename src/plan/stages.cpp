@@ -24,7 +24,7 @@ class Grouping {
       const std::vector<Query::Read>& reads = plan.queries[query].reads;
       for (std::size_t read = 0; read < reads.size(); ++read)
         uses_of[reads[read].stream].push_back({.query = query, .read = read});
-      if (const auto* sink = std::get_if<ToStream>(&plan.queries[query].target)) written.insert(sink->stream);
+      for (const ToStream& sink : plan.queries[query].sinks()) written.insert(sink.stream);
     }
     for (const Literals& literals : plan.literals) written.insert(literals.stream);
     if (!plan.literals.empty()) intake_of(std::string(literals_topic));

@@ -70,8 +70,10 @@ bool moves_key(const Query& query) {
 std::optional<std::string_view> find_disorder(const std::string& topic, const Plan& plan) {
   std::size_t writers = 0;
   for (const Query& query : plan.queries) {
-    const auto* sink = std::get_if<ToStream>(&query.target);
-    if (sink == nullptr || plan.streams[sink->stream].topics.front().name != topic) continue;
+    const auto writes_it = [&](const ToStream& sink) {
+      return plan.streams[sink.stream].topics.front().name == topic;
+    };
+    if (std::ranges::none_of(query.sinks(), writes_it)) continue;
     if (moves_key(query)) return "was given a new key";
     if (std::ranges::any_of(query.nodes, holds_unmatched_rows))
       return "gets an outer join's unmatched rows only later";

@@ -3,19 +3,21 @@
 #include <ranges>
 
 #include "operators/admit.hpp"
+#include "operators/custom.hpp"
 #include "operators/filter.hpp"
+#include "operators/fork.hpp"
 #include "operators/project.hpp"
 #include "operators/shared_table.hpp"
 #include "operators/split.hpp"
 #include "runtime/global_tables.hpp"
+#include "runtime/sinks.hpp"
 
 namespace weir::runtime {
-namespace {
 
 using OperatorPtr = std::unique_ptr<operators::Operator>;
 
-struct Maker {
-  GlobalTables* global_tables;
+struct Chains::Maker {
+  Chains& chains;
   operators::Operator& next;
 
   OperatorPtr operator()(const plan::Filter& filter) const {
@@ -35,16 +37,21 @@ struct Maker {
     return operators::make_admit(admit.required_key, admit.needed_by, admit.follows_state, next);
   }
   OperatorPtr operator()(const plan::GlobalLookup& lookup) const {
-    return global_tables->table(lookup.copy).make_lookup(next);
+    return chains.global_tables_->table(lookup.copy).make_lookup(next);
+  }
+  OperatorPtr operator()(const plan::Custom& custom) const { return custom.maker->make(next); }
+  OperatorPtr operator()(const plan::Fork& fork) const {
+    const auto* sink = std::get_if<plan::ToStream>(&fork.side->target);
+    operators::Operator& end =
+        chains.own(sink != nullptr ? make_topic_sink(*sink, *chains.outlet_) : make_dead_end());
+    return operators::make_fork(chains.make(fork.side->operations, end), next);
   }
 };
-
-}  // namespace
 
 operators::Operator& Chains::make(const plan::Chain& chain, operators::Operator& end) {
   operators::Operator* first = &end;
   for (const auto& operation : std::views::reverse(chain))
-    first = &own(std::visit(Maker{.global_tables = global_tables_, .next = *first}, *operation));
+    first = &own(std::visit(Maker{.chains = *this, .next = *first}, *operation));
   return *first;
 }
 

@@ -22,7 +22,8 @@ Pipeline Pipeline::compile(const Script& script, const CompileOptions& options) 
                                         .settings = options.settings,
                                         .prelude = options.prelude,
                                         .registry = options.registry,
-                                        .shows_final_rows = options.shows_final_rows};
+                                        .shows_final_rows = options.shows_final_rows,
+                                        .extension = options.extension};
   return Pipeline(std::make_shared<const plan::Plan>(plan::bind(script, surroundings)));
 }
 

@@ -16,11 +16,9 @@
 #include "runtime/wiring.hpp"
 
 namespace weir::plan {
+class Extension;
 struct Plan;
-}
-namespace weir::state {
-class Shard;
-}
+}  // namespace weir::plan
 namespace weir::state {
 class Shard;
 }
@@ -46,6 +44,8 @@ struct CompileOptions {
   /// A bare SELECT of a table without EMIT shows each row once, when time runs out, and may aggregate
   /// without GROUP BY.
   bool shows_final_rows = false;
+  /// What a program adds to the script. It is needed only while compiling.
+  const plan::Extension* extension = nullptr;
 };
 
 /// Tells the event time of records before they are processed, so that inputs can be merged by it.

@@ -43,7 +43,7 @@ SegmentRun::SegmentRun(TaskParts& task, const Segment& segment)
       numbers_(task.blueprint.numbering.queries[segment.query]),
       is_timed_(plan::is_timed(query_)),
       context_(task.scratch, query_.rejects_failures),
-      chains_(task.outlet.wiring.global_tables),
+      chains_(task.outlet.wiring.global_tables, &task.outlet),
       inputs_(segment.inputs(task.blueprint.numbering)) {
   add_nodes(segment);
   add_inputs(segment);
@@ -132,6 +132,7 @@ Operator& SegmentRun::make_end(const plan::Path& path, const Way& way) {
     return is_repartitioned ? make_sender(*path.to, way) : entrance(*path.to);
   }
   if (sink_ != nullptr) return *sink_;
+  if (std::holds_alternative<plan::Nowhere>(query_.target)) return chains_.own(make_dead_end());
   const auto* entry = std::get_if<Entry>(&way);
   const StepId step = entry != nullptr ? numbers_.steps.at(*entry) : numbers_.steps.begin()->second;
   const auto* to_stream = std::get_if<plan::ToStream>(&query_.target);

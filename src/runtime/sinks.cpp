@@ -253,7 +253,17 @@ class ConsoleSink final : public operators::Operator {
   Outlet& outlet_;
 };
 
+class DeadEnd final : public operators::Operator {
+ public:
+  Verdict push(const Row& /*row*/, Context& context) override {
+    context.counts().kept = true;
+    return std::nullopt;
+  }
+};
+
 }  // namespace
+
+std::unique_ptr<operators::Operator> make_dead_end() { return std::make_unique<DeadEnd>(); }
 
 Verdict count_bytes(std::size_t bytes, Context& context) {
   context.counts().written_bytes += bytes;

@@ -29,4 +29,7 @@ std::unique_ptr<operators::Operator> make_topic_sink(const plan::ToStream& sink,
 std::unique_ptr<operators::Operator> make_console_sink(const plan::ToConsole& console, StepId step,
                                                        Outlet& outlet);
 
+/// Counts each row as one that has come through, and writes nothing.
+std::unique_ptr<operators::Operator> make_dead_end();
+
 }  // namespace weir::runtime

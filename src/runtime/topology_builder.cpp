@@ -129,10 +129,10 @@ class TopologyBuilder {
   }
 
   [[nodiscard]] bool passes_time_to(const plan::Query& query, const std::string& topic) const {
-    const auto* sink = std::get_if<plan::ToStream>(&query.target);
-    if (sink == nullptr) return false;
-    const plan::Stream& stream = plan_.streams[sink->stream];
-    return stream.topics.front().name == topic && !(sink->defines_it && stream.event_time);
+    return std::ranges::any_of(query.sinks(), [&](const plan::ToStream& sink) {
+      const plan::Stream& stream = plan_.streams[sink.stream];
+      return stream.topics.front().name == topic && !(sink.defines_it && stream.event_time);
+    });
   }
 
   static void keep_to_json(Topic& topic, const std::string& why) {
@@ -199,15 +199,16 @@ class TopologyBuilder {
     const plan::Query& query = plan_.queries[use.query];
     const plan::Query::Read& read = query.reads[use.read];
     numbering_.queries[use.query].steps[{use.read, input}] = static_cast<StepId>(topology_.steps.size());
-    if (const auto* sink = std::get_if<plan::ToStream>(&query.target)) {
-      Topic& topic = add_sink(input, sink->stream);
+    for (const plan::ToStream& sink : query.sinks()) {
+      Topic& topic = add_sink(input, sink.stream);
       const bool copies_json =
-          sink->keeps_key_bytes && plan_.streams[read.stream].value.format == formats::Format::json;
+          sink.keeps_key_bytes && plan_.streams[read.stream].value.format == formats::Format::json;
       if (copies_json && topic.rows.syntax == RowSyntax::text) topic.rows.syntax = RowSyntax::json;
-      topology_.steps.push_back({.kind = Step::Kind::query, .name = query.name, .input = input});
+    }
+    if (const auto* console = std::get_if<plan::ToConsole>(&query.target)) {
+      add_console_step(query.name, input, console->sampling, console->statement);
     } else {
-      const auto& console = std::get<plan::ToConsole>(query.target);
-      add_console_step(query.name, input, console.sampling, console.statement);
+      topology_.steps.push_back({.kind = Step::Kind::query, .name = query.name, .input = input});
     }
     add_dead_letters(input, read.dead_letters);
     if (!query.nodes.empty()) add_dead_letters(input, query.dead_letters);
@@ -224,9 +225,8 @@ class TopologyBuilder {
     topology_.steps.push_back({.kind = Step::Kind::timed, .name = query.name, .input = input});
     topology_.follows_wall_clock = topology_.follows_wall_clock || query.time.idle_timeout.has_value();
 
-    const auto* sink = std::get_if<plan::ToStream>(&query.target);
     for (const auto& [port, topic] : numbers.repartitions) {
-      if (sink != nullptr) add_sink(topic, sink->stream);
+      for (const plan::ToStream& sink : query.sinks()) add_sink(topic, sink.stream);
       add_dead_letters(topic, query.dead_letters);
     }
   }

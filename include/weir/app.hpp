@@ -1,0 +1,61 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "weir/error.hpp"
+#include "weir/stream.hpp"
+
+namespace WEIR_NAMESPACE {
+
+/// One topic, or several: `"orders"`, `{"orders-eu", "orders-us"}`.
+struct Topics {
+  // NOLINTBEGIN(google-explicit-constructor): it only spares each function its overloads
+  Topics(const char* name) : names{name} {}
+  Topics(std::string name) : names{std::move(name)} {}
+  Topics(std::initializer_list<std::string> list) : names(list) {}
+  Topics(std::vector<std::string> list) : names(std::move(list)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  std::vector<std::string> names;
+};
+
+/// An application: its streams and their steps, and any SQL. Build it on one thread, and then run it.
+/// Whatever cannot work is refused with an Error before a record is read.
+class WEIR_API App {
+ public:
+  /// The name is that of its consumer group, and begins those of its own topics.
+  explicit App(std::string name);
+
+  template <class K, class V>
+  Stream<K, V> stream(Topics topics, SourceOptions options = {}) {
+    return Stream<K, V>(detail::add_source(graph_, std::move(topics.names), std::move(options),
+                                           detail::schema_of<K>(), detail::schema_of<V>(),
+                                           /*is_table=*/false));
+  }
+  /// Without its keys.
+  template <class V>
+  Stream<NoKey, V> stream(Topics topics, SourceOptions options = {}) {
+    return stream<NoKey, V>(std::move(topics), std::move(options));
+  }
+
+  template <class K, class V>
+  Table<K, V> table(std::string topic, SourceOptions options = {}) {
+    static_assert(!std::same_as<K, NoKey>, "weir: a table needs keys");
+    return Table<K, V>(detail::add_source(graph_, {std::move(topic)}, std::move(options),
+                                          detail::schema_of<K>(), detail::schema_of<V>(), /*is_table=*/true));
+  }
+
+  /// Adds statements, as a script of `weir run` has them. They meet the other steps through topics.
+  void sql(const std::string& statements);
+
+ private:
+  friend struct detail::Graph;
+
+  std::shared_ptr<detail::Graph> graph_;
+};
+
+}  // namespace WEIR_NAMESPACE

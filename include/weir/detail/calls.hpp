@@ -1,0 +1,116 @@
+#pragma once
+
+#include <concepts>
+#include <functional>
+#include <iterator>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "weir/detail/flow.hpp"
+#include "weir/detail/mapping.hpp"
+
+/// Calling a program's functions, and making steps of them.
+namespace WEIR_NAMESPACE::detail {
+
+/// As much of an event as the function takes. What it leaves out is not read, and so may be null.
+template <class K, class V, class F>
+auto arguments_for(Event& event) {
+  if constexpr (std::invocable<F&, V>) {
+    return std::tuple<V>(read<V>(event.value));
+  } else if constexpr (std::invocable<F&, K, V>) {
+    return std::tuple<K, V>{read<K>(event.key), read<V>(event.value)};
+  } else {
+    static_assert(std::invocable<F&, K, V, Metadata>,
+                  "weir: the function must take (value), (key, value) or (key, value, metadata), "
+                  "by value or by const reference");
+    return std::tuple<K, V, Metadata>{read<K>(event.key), read<V>(event.value), event.metadata()};
+  }
+}
+
+template <class K, class V, class F>
+using ResultOf =
+    Held<decltype(std::apply(std::declval<F&>(), arguments_for<K, V, F>(std::declval<Event&>())))>;
+
+/// A step that gives `use` the function's result, which may point into its arguments.
+template <class K, class V, class F, class Use>
+Code code_of(F function, Use use) {
+  return [function = std::move(function), use](Event& event) mutable {
+    use(std::apply(function, arguments_for<K, V, F>(event)), event);
+  };
+}
+
+template <class K, class V, class F>
+bool holds(F& condition, Event& event) {
+  static_assert(std::constructible_from<bool, ResultOf<K, V, F>>, "weir: a condition must give a bool");
+  return static_cast<bool>(std::apply(condition, arguments_for<K, V, F>(event)));
+}
+
+template <class K, class V, class F>
+Flow filtered(const Flow& from, F condition) {
+  return add_filter(from, "filter", [condition = std::move(condition)](Event& event) mutable {
+    event.passes = holds<K, V>(condition, event);
+  });
+}
+
+template <class T>
+Cell write_held(const T& value, Memory& memory) {
+  return Mapping<Held<const T&>>::write(value, memory);
+}
+
+template <class K, class V, class F>
+Flow with_values_mapped(const Flow& from, const char* label, F function) {
+  return add_transform(from, label, std::nullopt, schema_of<ResultOf<K, V, F>>(),
+                       code_of<K, V>(std::move(function), [](const auto& value, Event& event) {
+                         event.emit(event.key, write_held(value, *event.memory));
+                       }));
+}
+
+template <class T>
+concept Pair = requires {
+  typename T::first_type;
+  typename T::second_type;
+};
+
+template <class Range>
+using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<Range&>()))>;
+
+/// The value of a join, before the program's function has made one of its two sides.
+template <class Left, class Right>
+struct Sides {
+  Left left;
+  Right right;
+};
+
+template <class Left, class Right>
+struct Mapping<Sides<Left, Right>> {
+  static Sides<Left, Right> read(Cell cell) {
+    return {detail::read<Left>(cell.items()[0]), detail::read<Right>(cell.items()[1])};
+  }
+};
+
+template <class T>
+using Optional = std::conditional_t<is_optional<T>, T, std::optional<T>>;
+
+/// The types and the steps of one kind of join.
+template <JoinKind Kind, class K, class V, class Other, class F>
+struct Join {
+  using Left = std::conditional_t<Kind == JoinKind::outer, Optional<V>, V>;
+  using Right = std::conditional_t<Kind == JoinKind::inner, Other, Optional<Other>>;
+  static_assert(!std::same_as<K, NoKey>, "weir: a join needs keys. Give the stream one with key_by()");
+  static_assert(
+      std::invocable<F&, Left, Right>,
+      "weir: a join's function must take (left, right), with a std::optional for a side that may be absent");
+  using Result = Held<std::invoke_result_t<F&, Left, Right>>;
+
+  static Flow add(const Flow& left, const Flow& right, std::optional<JoinWindow> window, F function) {
+    return with_values_mapped<K, Sides<Left, Right>>(
+        add_join(left, right, Kind, window), "join",
+        [function = std::move(function)](Sides<Left, Right>&& sides) mutable {
+          return Result(function(std::move(sides.left), std::move(sides.right)));
+        });
+  }
+};
+
+}  // namespace WEIR_NAMESPACE::detail

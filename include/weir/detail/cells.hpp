@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "weir/detail/api.hpp"
+
+/// How values cross between a program and the library. Nothing in `detail` is for programs to use.
+namespace WEIR_NAMESPACE::detail {
+
+/// A value as the engine holds it, so that none is converted on the way. It owns nothing.
+struct [[gnu::may_alias]] Cell {
+  static constexpr std::size_t null_size = ~std::size_t{0};
+
+  union {
+    std::int64_t integer = 0;
+    double real;
+    const char* characters;
+    const Cell* cells;
+  };
+  std::size_t size = null_size;
+
+  static Cell of_integer(std::int64_t value) { return {.integer = value, .size = 0}; }
+  static Cell of_real(double value) { return {.real = value, .size = 0}; }
+  static Cell of_items(std::span<const Cell> items) { return {.cells = items.data(), .size = items.size()}; }
+
+  [[nodiscard]] bool is_null() const { return size == null_size; }
+  [[nodiscard]] std::string_view text() const { return {characters, size}; }
+  [[nodiscard]] std::span<const Cell> items() const { return {cells, size}; }
+};
+
+/// What the library knows of a program's type.
+struct Schema {
+  enum class Kind : std::uint8_t {
+    none,
+    boolean,
+    int32,
+    int64,
+    real,
+    decimal,
+    string,
+    bytes,
+    date,
+    timestamp,
+    array,  ///< Its one member is the element.
+    map,    ///< Its members are the key and the value.
+    structure,
+    variant,  ///< Held as a structure, all of whose members but one are null.
+  };
+  Kind kind = Kind::none;
+  bool is_optional = false;
+  int precision = 0;
+  int scale = 0;
+  /// As a member of a structure.
+  std::string name;
+  std::vector<Schema> members;
+};
+
+/// Holds what is made of one record.
+class Memory;
+
+/// They are null.
+WEIR_API std::span<Cell> make_cells(Memory& memory, std::size_t count);
+WEIR_API Cell make_bytes(Memory& memory, std::string_view bytes);
+// These throw std::range_error at text that is not UTF-8, or a number with too many digits.
+WEIR_API Cell make_string(Memory& memory, std::string_view text);
+WEIR_API Cell make_decimal(Memory& memory, std::int64_t units, int precision, int scale);
+WEIR_API std::int64_t units_of(Cell decimal, int scale);
+[[noreturn]] WEIR_API void refuse_number(const std::string& number, std::string_view where);
+
+/// A cell is null where its type is not optional. The library finds out which, and says so.
+class WEIR_API UnexpectedNull : public std::exception {
+ public:
+  [[nodiscard]] const char* what() const noexcept override {
+    return "a value is null, and its type is not optional";
+  }
+};
+
+}  // namespace WEIR_NAMESPACE::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "weir/detail/cells.hpp"
+#include "weir/topic.hpp"
+#include "weir/windows.hpp"
+
+/// The builder without its types. Nothing is checked until the application is compiled.
+namespace WEIR_NAMESPACE::detail {
+
+struct Graph;
+
+/// What leaves one step of an application.
+struct Flow {
+  std::shared_ptr<Graph> graph;
+  std::size_t step = 0;
+};
+
+/// One event, as a function of the program meets it.
+class WEIR_API Event {
+ public:
+  Cell key;
+  Cell value;
+  Memory* memory = nullptr;
+  /// It goes on as it is.
+  bool passes = false;
+  /// For add_choice().
+  std::size_t way = 0;
+
+  [[nodiscard]] virtual Metadata metadata() const = 0;
+  /// Hands on another in its place, once the function has returned.
+  virtual void emit(Cell new_key, Cell new_value) = 0;
+
+ protected:
+  Event() = default;
+  Event(const Event&) = default;
+  Event& operator=(const Event&) = default;
+  ~Event() = default;
+};
+
+using Code = std::function<void(Event&)>;
+
+/// The state of an aggregate function. A null state has had no rows.
+struct Accumulator {
+  Schema state;
+  std::function<Cell(Cell state, std::span<const Cell> arguments, Memory&)> add;
+  /// Empty if two cannot be merged.
+  std::function<Cell(Cell earlier, Cell later, Memory&)> merge;
+};
+
+enum class JoinKind : std::uint8_t { inner, left, outer };
+
+WEIR_API Flow add_source(const std::shared_ptr<Graph>& graph, std::vector<std::string> topics,
+                         SourceOptions options, Schema key, Schema value, bool is_table);
+WEIR_API void add_sink(const Flow& from, std::string topic, SinkOptions options);
+
+// `label` is what messages call the function.
+WEIR_API Flow add_filter(const Flow& from, std::string label, Code code);
+/// Without a `key`, each event keeps its own.
+WEIR_API Flow add_transform(const Flow& from, std::string label, std::optional<Schema> key, Schema value,
+                            Code code);
+/// The code sets each event's way. Only add_way() can follow.
+WEIR_API Flow add_choice(const Flow& from, Code code);
+WEIR_API Flow add_way(const Flow& choice, std::size_t way);
+WEIR_API void add_for_each(const Flow& from, Code code);
+WEIR_API Flow add_validation(const Flow& from, std::string schema_file);
+WEIR_API Flow add_changes(const Flow& table);
+WEIR_API Flow add_merge(const Flow& first, const Flow& second);
+
+/// Without an accumulator, it counts.
+WEIR_API Flow add_aggregation(const Flow& from, std::string label, std::optional<Windows> windows,
+                              std::optional<Accumulator> accumulator);
+/// Its value is a structure of the left value and the right one. Only two streams have a window.
+WEIR_API Flow add_join(const Flow& left, const Flow& right, JoinKind kind, std::optional<JoinWindow> window);
+
+}  // namespace WEIR_NAMESPACE::detail

@@ -1,0 +1,70 @@
+#include "library/accumulator.hpp"
+
+#include <utility>
+
+#include "library/cells.hpp"
+#include "library/guard.hpp"
+#include "types/packed.hpp"
+
+namespace weir::library {
+namespace {
+
+class Accumulating final : public functions::Aggregate {
+ public:
+  Accumulating(detail::Accumulator code, AccumulatorUse use)
+      : Aggregate(type_of(code.state)), code_(std::move(code)), use_(std::move(use)) {}
+
+  void add(std::string_view state, const Input& input, Buffer& out, expr::Frame& frame) const override {
+    const Value whole = Value::of_items(input.arguments);
+    const std::span<const Value> arguments = use_.is_flat ? std::span(&whole, 1) : input.arguments;
+    const detail::Cell before = cell_of(result(state, frame));
+    if (frame.failure) return;
+    try {
+      packed::put(out, value_of(code_.add(before, cells_of(arguments), memory_of(frame.arena))), type());
+    } catch (...) {
+      fail(use_.argument ? Given{.value = arguments.front(), .value_schema = &*use_.argument} : Given(),
+           frame);
+    }
+  }
+
+  void merge(std::string_view earlier, std::string_view later, Buffer& out,
+             expr::Frame& frame) const override {
+    if (earlier.empty() || later.empty()) {
+      out += earlier.empty() ? later : earlier;
+      return;
+    }
+    const detail::Cell first = cell_of(result(earlier, frame));
+    const detail::Cell second = cell_of(result(later, frame));
+    if (frame.failure) return;
+    try {
+      packed::put(out, value_of(code_.merge(first, second, memory_of(frame.arena))), type());
+    } catch (...) {
+      fail({}, frame);
+    }
+  }
+
+  [[nodiscard]] Value result(std::string_view state, expr::Frame& frame) const override {
+    if (state.empty()) return {};
+    packed::Reader reader(state);
+    const Value value = reader.value(type(), frame.arena);
+    return reader.is_sound() ? value : frame.fail("its stored state is malformed");
+  }
+
+ private:
+  static void fail(const Given& given, expr::Frame& frame) {
+    frame.fail(fault_of_exception("its function", given).message);
+    frame.rejected = true;
+  }
+
+  detail::Accumulator code_;
+  AccumulatorUse use_;
+};
+
+}  // namespace
+
+std::shared_ptr<const functions::Aggregate> make_aggregate(detail::Accumulator accumulator,
+                                                           AccumulatorUse use) {
+  return std::make_shared<const Accumulating>(std::move(accumulator), std::move(use));
+}
+
+}  // namespace weir::library

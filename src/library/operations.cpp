@@ -1,0 +1,58 @@
+#include "library/operations.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "library/cells.hpp"
+#include "plan/node_input.hpp"
+
+namespace weir::library {
+
+using operators::Context;
+using operators::Operator;
+
+void append_operation(plan::Custom operation, Rows& rows) {
+  plan::append(std::move(operation), rows.input.branches);
+}
+
+Rows packed(Rows rows) {
+  if (!rows.is_flat) return rows;
+  const auto pack = [packing = rows.packing()](Row row, Context& context, Operator& next) {
+    const std::array columns{key_in(row, packing), value_in(row, packing)};
+    row.columns = std::span(columns).last(packing.key_count + 1);
+    return next.push(row, context);
+  };
+  append_action("gather the fields", pack, rows);
+  plan::Shape& shape = rows.input.shape;
+  const Type whole = Type::structure({shape.values().begin(), shape.values().end()});
+  shape.columns.resize(shape.key_count);
+  shape.columns.push_back({.name = "value", .type = whole});
+  rows.is_flat = false;
+  return rows;
+}
+
+Rows spread(Rows rows) {
+  plan::Shape& shape = rows.input.shape;
+  const Type whole = shape.columns.back().type;
+  if (rows.is_flat || !whole.is(TypeKind::structure)) return rows;
+  shape.columns.pop_back();
+  shape.columns.insert(shape.columns.end(), whole.fields().begin(), whole.fields().end());
+  const auto spread_out = [key_count = shape.key_count, columns = std::vector<Value>(shape.columns.size())](
+                              Row row, Context& context, Operator& next) mutable {
+    const auto members = std::ranges::copy(row.columns.first(key_count), columns.begin()).out;
+    row.null_value = row.null_value || row.columns.back().is_null();
+    if (row.null_value) {
+      std::fill(members, columns.end(), Value());
+    } else {
+      std::ranges::copy(row.columns.back().as_items(), members);
+    }
+    row.columns = columns;
+    return next.push(row, context);
+  };
+  append_action("spread the fields", spread_out, rows);
+  rows.is_flat = true;
+  return rows;
+}
+
+}  // namespace weir::library

@@ -1,0 +1,211 @@
+// The steps that have no state.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "library/event.hpp"
+#include "library/guard.hpp"
+#include "library/operations.hpp"
+
+namespace weir::library {
+namespace {
+
+using operators::Context;
+using operators::Operator;
+
+/// A program's function, and the types that it is given. All tasks share it.
+struct Function {
+  std::string label;
+  detail::Code code;
+  detail::Schema key;
+  detail::Schema value;
+};
+using FunctionPtr = std::shared_ptr<const Function>;
+
+FunctionPtr function_after(const detail::Flow& from, std::string label, detail::Code code) {
+  return std::make_shared<const Function>(std::move(label), std::move(code), step_of(from).key,
+                                          step_of(from).value);
+}
+
+/// What the actions below have in common.
+struct Caller {
+  Caller(FunctionPtr called, const Rows& rows)
+      : function(std::move(called)), packing(rows.packing()), is_table(rows.input.shape.is_table) {}
+
+  Verdict call(const Row& row, Context& context) {
+    event.begin(row, packing, context.arena());
+    try {
+      function->code(event);
+    } catch (...) {
+      return fault_of_exception(
+          function->label, {value_of(event.key), &function->key, value_of(event.value), &function->value});
+    }
+    return std::nullopt;
+  }
+
+  FunctionPtr function;
+  Packing packing;
+  bool is_table;
+  RowEvent event;
+};
+
+struct Filtering : Caller {
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    if (is_table && row.null_value) return next.push(row, context);
+    if (Verdict fault = call(row, context)) return fault;
+    if (event.passes) return next.push(row, context);
+    if (!is_table) return std::nullopt;
+    Row deletion = row;
+    deletion.null_value = true;
+    return next.push(deletion, context);
+  }
+};
+
+struct Transforming : Caller {
+  std::size_t key_count;
+  bool rekeys;
+
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    if (is_table && row.null_value) {
+      event.begin(row, packing, context.arena());
+      event.emit(event.key, {});
+    } else if (Verdict fault = call(row, context)) {
+      return fault;
+    }
+    Row like = row;
+    if (rekeys) like.window.reset();
+    return event.hand_on(like, key_count, next, context);
+  }
+};
+
+/// Adds the way as a last column, so that the conditions are asked once.
+struct Choosing : Caller {
+  std::vector<Value> columns;
+
+  Verdict operator()(Row row, Context& context, Operator& next) {
+    if (Verdict fault = call(row, context)) return fault;
+    columns.assign(row.columns.begin(), row.columns.end());
+    columns.push_back(Value::of_integer(static_cast<std::int64_t>(event.way)));
+    row.columns = columns;
+    return next.push(row, context);
+  }
+};
+
+/// `change` adds the operations. Unless it says otherwise, the events keep their types.
+template <class Change>
+Step plain_step(const detail::Flow& from, std::string label, Change change) {
+  return {.label = std::move(label),
+          .key = step_of(from).key,
+          .value = step_of(from).value,
+          .bind =
+              [change = std::move(change)](std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
+                change(inputs.front());
+                return std::move(inputs.front());
+              },
+          .is_plain = true};
+}
+
+Rows merged(std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
+  const bool is_flat = std::ranges::all_of(inputs, &Rows::is_flat);
+  Rows first = is_flat ? std::move(inputs.front()) : packed(std::move(inputs.front()));
+  const Rows second = is_flat ? std::move(inputs.back()) : packed(std::move(inputs.back()));
+  if (first.input.shape.window != second.input.shape.window)
+    throw UsageError("merge is given streams with different windows",
+                     "key_by() takes a stream's windows away");
+  std::vector<plan::Branch>& branches = first.input.branches;
+  branches.insert(branches.end(), second.input.branches.begin(), second.input.branches.end());
+  if (branches.size() > limits::query_operations)
+    throw UsageError("more streams are merged than the limit of " + with_commas(limits::query_operations));
+  first.keeps_key_bytes = first.keeps_key_bytes && second.keeps_key_bytes;
+  return first;
+}
+
+}  // namespace
+}  // namespace weir::library
+
+namespace weir::v1::detail {
+
+using library::add_step;
+using library::append_action;
+using library::plain_step;
+using library::Rows;
+using operators::Context;
+using operators::Operator;
+
+Flow add_filter(const Flow& from, std::string label, Code code) {
+  const auto function = library::function_after(from, label, std::move(code));
+  return add_step({&from, 1}, plain_step(from, std::move(label), [function](Rows& rows) {
+                    append_action(function->label, library::Filtering{{function, rows}}, rows);
+                  }));
+}
+
+Flow add_transform(const Flow& from, std::string label, std::optional<Schema> key, Schema value, Code code) {
+  const auto function = library::function_after(from, label, std::move(code));
+  const bool rekeys = key.has_value();
+  const Schema new_key = std::move(key).value_or(function->key);
+  library::Step step = plain_step(from, std::move(label), [=](Rows& rows) {
+    plan::Shape shape = library::shape_of(new_key, value);
+    shape.is_table = rows.input.shape.is_table;
+    if (!rekeys) shape.window = rows.input.shape.window;
+    append_action(function->label, library::Transforming{{function, rows}, shape.key_count, rekeys}, rows,
+                  rekeys);
+    rows.input.shape = std::move(shape);
+    rows.is_flat = false;
+    rows.keeps_key_bytes = rows.keeps_key_bytes && !rekeys;
+  });
+  step.key = new_key;
+  step.value = std::move(value);
+  return add_step({&from, 1}, std::move(step));
+}
+
+Flow add_choice(const Flow& from, Code code) {
+  const auto function = library::function_after(from, "branch", std::move(code));
+  return add_step({&from, 1}, plain_step(from, "branch", [function](Rows& rows) {
+                    append_action("branch", library::Choosing{{function, rows}}, rows);
+                  }));
+}
+
+Flow add_way(const Flow& choice, std::size_t way) {
+  const auto take = [way](Row row, Context& context, Operator& next) -> Verdict {
+    if (std::cmp_not_equal(row.columns.back().as_integer(), way)) return std::nullopt;
+    row.columns = row.columns.first(row.columns.size() - 1);
+    return next.push(row, context);
+  };
+  return add_step({&choice, 1}, plain_step(choice, "branch", [=](Rows& rows) {
+                    append_action("take way " + std::to_string(way + 1), take, rows);
+                  }));
+}
+
+Flow add_changes(const Flow& table) {
+  const auto drop_deletion = [](const Row& row, Context& context, Operator& next) {
+    return row.null_value ? std::nullopt : next.push(row, context);
+  };
+  return add_step({&table, 1}, plain_step(table, "to_stream", [=](Rows& rows) {
+                    append_action("to_stream", drop_deletion, rows);
+                    rows.input.shape.is_table = false;
+                  }));
+}
+
+Flow add_merge(const Flow& first, const Flow& second) {
+  const library::Step& like = library::step_of(first);
+  return add_step(std::array{first, second},
+                  {.label = "merge", .key = like.key, .value = like.value, .bind = library::merged});
+}
+
+void add_for_each(const Flow& from, Code code) {
+  const Flow called = add_filter(from, "for_each", [code = std::move(code)](Event& event) {
+    code(event);
+    event.passes = true;
+  });
+  from.graph->outlets.push_back({.step = called.step});
+}
+
+void add_sink(const Flow& from, std::string topic, SinkOptions options) {
+  from.graph->outlets.push_back(
+      {.step = from.step, .topic = std::move(topic), .options = std::move(options)});
+}
+
+}  // namespace weir::v1::detail
