@@ -74,7 +74,7 @@ concept Pair = requires {
 };
 
 template <class Range>
-using ElementOf = std::remove_cvref_t<decltype(*std::begin(std::declval<Range&>()))>;
+using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<Range&>()))>;
 
 /// The value of a join, before the program's function has made one of its two sides.
 template <class Left, class Right>

@@ -57,8 +57,8 @@ struct Schema {
   int precision = 0;
   int scale = 0;
   /// As a member of a structure.
-  std::string name;
-  std::vector<Schema> members;
+  std::string name{};
+  std::vector<Schema> members{};
 };
 
 /// Holds what is made of one record.
