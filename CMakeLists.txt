@@ -17,6 +17,7 @@ foreach(folder base json types sql expr functions jsonschema
                state pattern operators plan runtime transport/memory transport/files transport/commit transport/kafka infer cases cli library)
   add_subdirectory(src/${folder})
 endforeach()
+include(cmake/Library.cmake)
 
 add_subdirectory(bench/baselines EXCLUDE_FROM_ALL)
 add_subdirectory(bench/decode EXCLUDE_FROM_ALL)

@@ -7,6 +7,10 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${WEIR_WERROR})
 
 # No -march: the binary is portable, and simdjson picks its vector instructions at run time.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# The same objects make the program and the shared library. These are flags and not target properties, since
+# CMake would give a program -fPIE, and it could then not use the precompiled header.
+string(APPEND CMAKE_CXX_FLAGS_RELEASE
+       " -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -fno-semantic-interposition")
 # A record crosses five libraries on its way through a task.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")

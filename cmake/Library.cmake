@@ -1,0 +1,16 @@
+# weir::weir is what a program links, here as in an installed tree: libweir.so in a release build, and the
+# static libraries in any other.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  file(CONFIGURE OUTPUT weir_shared.cpp CONTENT "")
+  add_library(weir_shared SHARED ${PROJECT_BINARY_DIR}/weir_shared.cpp)
+  target_link_libraries(weir_shared PUBLIC weir_api PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,weir_library>)
+  target_link_options(weir_shared PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+  # The number in the soname is that of the namespace weir::v1.
+  set_target_properties(weir_shared PROPERTIES OUTPUT_NAME weir SOVERSION 1 LINK_DEPENDS ${exports})
+  add_library(weir::weir ALIAS weir_shared)
+else()
+  add_library(weir_static INTERFACE)
+  target_link_libraries(weir_static INTERFACE weir_api weir_library)
+  add_library(weir::weir ALIAS weir_static)
+endif()
