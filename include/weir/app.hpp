@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "weir/detail/functions.hpp"
 #include "weir/error.hpp"
 #include "weir/stream.hpp"
 
@@ -51,6 +52,31 @@ class WEIR_API App {
 
   /// Adds statements, as a script of `weir run` has them. They meet the other steps through topics.
   void sql(const std::string& statements);
+
+  // Functions for that SQL. Their parameters' types say what they take. A NULL for one that is not a
+  // std::optional makes the result NULL, with no call. If one throws, the record is a dead letter.
+
+  template <class F>
+  void scalar_function(std::string name, F function) {
+    detail::add_function(graph_, detail::scalar_function_of(std::move(name), std::move(function)));
+  }
+  /// It gives a std::vector, and the query makes a row of each element, as with EXPLODE.
+  template <class F>
+  void table_function(std::string name, F function) {
+    static_assert(detail::is_vector<typename decltype(std::function(function))::result_type>,
+                  "weir: a table function must give a std::vector");
+    detail::SqlFunction made = detail::scalar_function_of(std::move(name), std::move(function));
+    made.is_table = true;
+    detail::add_function(graph_, std::move(made));
+  }
+  /// `add` takes the state, which begins as `initial`, and a row's arguments. `merge` takes an earlier and a
+  /// later state. Both give the new state. `finish` makes the result of it. Of no rows, that is NULL.
+  template <class A, class Add, class Merge, class Finish = std::identity>
+  void aggregate_function(std::string name, A initial, Add add, Merge merge, Finish finish = {}) {
+    detail::add_function(graph_,
+                         detail::aggregate_function_of(std::move(name), std::move(initial), std::move(add),
+                                                       std::move(merge), std::move(finish)));
+  }
 
  private:
   friend struct detail::Graph;

@@ -32,7 +32,7 @@ class [[nodiscard]] Groups {
   Table<K, V> reduce(F function) const {
     static_assert(std::is_invocable_r_v<V, F&, V, V>,
                   "weir: reduce takes a function of two values that gives one");
-    const auto merge = merger<V>(std::move(function));
+    const auto merge = detail::merger_of<V>(std::move(function));
     const auto add = [merge](detail::Cell state, std::span<const detail::Cell> value,
                              detail::Memory& memory) {
       return state.is_null() ? detail::write(detail::read<V>(value.front()), memory)
@@ -50,23 +50,12 @@ class [[nodiscard]] Groups {
   /// For sessions, which also need a function that makes one result of an earlier and a later one.
   template <class A, class Add, class Merge>
   Table<K, A> aggregate(A initial, Add add, Merge merge) const {
-    static_assert(std::is_invocable_r_v<A, Merge&, A, A>, "weir: a merge takes two results and gives one");
-    return aggregated(std::move(initial), std::move(add), merger<A>(std::move(merge)));
+    return aggregated(std::move(initial), std::move(add), detail::merger_of<A>(std::move(merge)));
   }
 
  private:
-  using Merger = decltype(detail::Accumulator::merge);
-
-  template <class A, class Merge>
-  static Merger merger(Merge merge) {
-    return
-        [merge = std::move(merge)](detail::Cell earlier, detail::Cell later, detail::Memory& memory) mutable {
-          return detail::write<A>(merge(detail::read<A>(earlier), detail::read<A>(later)), memory);
-        };
-  }
-
   template <class A, class Add>
-  Table<K, A> aggregated(A initial, Add add, Merger merge) const {
+  Table<K, A> aggregated(A initial, Add add, detail::Merger merge) const {
     static_assert(
         std::is_invocable_r_v<A, Add&, A, V>,
         "weir: aggregate takes a function of the result so far and a value that gives the new result");

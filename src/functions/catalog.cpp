@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "functions/aggregates/definition.hpp"
+#include "functions/extras.hpp"
 #include "functions/families.hpp"
 #include "functions/overloads.hpp"
 
@@ -68,6 +69,7 @@ const std::map<std::string_view, const Function*>& by_name() {
 [[noreturn]] void throw_unknown(const sql::Expr& call, const std::string& name) {
   std::vector<std::string> names;
   for (const auto& [known, function] : by_name()) names.emplace_back(known);
+  for (const Extra& extra : extras_in_scope()) names.emplace_back(extra.function.name);
   const std::string hint = suggest(name, names);
   throw ScriptError(call.span, "unknown function " + quote(call.text),
                     hint.empty() ? "docs/functions.md lists every function" : hint);
@@ -86,12 +88,14 @@ std::span<const Family> families() {
 }
 
 const Function* find(std::string_view name) {
+  if (const Extra* extra = find_extra(name)) return &extra->function;
   const auto found = by_name().find(name);
   return found == by_name().end() ? nullptr : found->second;
 }
 
 expr::ExpressionPtr bind(expr::Call& call) {
   const std::string name = to_upper(call.syntax().text);
+  if (const Extra* extra = find_extra(name)) return extra->bind ? extra->bind(call) : refuse_aggregate(call);
   const Function* function = find(name);
   if (function == nullptr) throw_unknown(call.syntax(), name);
   if (function->binder != nullptr) return function->binder(call);

@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "library/queries.hpp"
+#include "library/sql_functions.hpp"
 #include "plan/binder.hpp"
 
 namespace weir::library {
@@ -33,6 +34,8 @@ runtime::Pipeline compile(const detail::Graph& graph, runtime::CompileOptions op
   const Script script{.name = graph.name + ".sql", .text = graph.sql};
   const Application application(graph);
   options.extension = &application;
+  const std::vector<functions::Extra> extras = extras_of(graph.functions);
+  const functions::ExtrasInScope in_scope(extras);
   if (options.group.empty()) options.group = graph.name;
   try {
     runtime::Pipeline pipeline = runtime::Pipeline::compile(script, options);

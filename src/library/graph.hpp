@@ -13,7 +13,10 @@
 
 namespace weir::v1 {
 class App;
+namespace detail {
+struct SqlFunction;
 }
+}  // namespace weir::v1
 
 namespace weir::library {
 
@@ -65,6 +68,7 @@ struct weir::v1::detail::Graph {
   std::string sql;
   std::vector<library::Step> steps;
   std::vector<library::Outlet> outlets;
+  std::vector<std::shared_ptr<const SqlFunction>> functions;
 
   static const Graph& of(const App& app);
 };

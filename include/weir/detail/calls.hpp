@@ -67,6 +67,14 @@ Flow with_values_mapped(const Flow& from, const char* label, F function) {
                        }));
 }
 
+template <class A, class Merge>
+Merger merger_of(Merge merge) {
+  static_assert(std::is_invocable_r_v<A, Merge&, A, A>, "weir: a merge takes two results and gives one");
+  return [merge = std::move(merge)](Cell earlier, Cell later, Memory& memory) mutable {
+    return write<A>(merge(read<A>(earlier), read<A>(later)), memory);
+  };
+}
+
 template <class T>
 concept Pair = requires {
   typename T::first_type;

@@ -48,12 +48,14 @@ class WEIR_API Event {
 
 using Code = std::function<void(Event&)>;
 
+using Merger = std::function<Cell(Cell earlier, Cell later, Memory&)>;
+
 /// The state of an aggregate function. A null state has had no rows.
 struct Accumulator {
   Schema state;
   std::function<Cell(Cell state, std::span<const Cell> arguments, Memory&)> add;
   /// Empty if two cannot be merged.
-  std::function<Cell(Cell earlier, Cell later, Memory&)> merge;
+  Merger merge;
 };
 
 enum class JoinKind : std::uint8_t { inner, left, outer };

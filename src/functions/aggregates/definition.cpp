@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "functions/extras.hpp"
 #include "functions/overloads.hpp"
 
 namespace weir::functions {
@@ -99,10 +100,16 @@ std::span<const AggregateFunction> aggregate_functions() {
   return all;
 }
 
-bool is_aggregate(std::string_view name) { return find_aggregate(name) != nullptr; }
+bool is_aggregate(std::string_view name) {
+  const Extra* extra = find_extra(name);
+  return extra != nullptr ? extra->bind_aggregate != nullptr : find_aggregate(name) != nullptr;
+}
 
 BoundAggregate bind_aggregate(expr::Call& call, const AggregateSettings& settings) {
-  const AggregateFunction* function = find_aggregate(to_upper(call.syntax().text));
+  const std::string name = to_upper(call.syntax().text);
+  if (const Extra* extra = find_extra(name); extra != nullptr && extra->bind_aggregate)
+    return extra->bind_aggregate(call);
+  const AggregateFunction* function = find_aggregate(name);
   if (function == nullptr)
     throw ScriptError(call.syntax().span, quote(call.syntax().text) + " is not an aggregate function");
   AggregateCall compiled(call, settings);
