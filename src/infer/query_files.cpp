@@ -7,9 +7,27 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "sql/over.hpp"
 
 namespace weir::infer {
 namespace {
+
+bool looks_back_in_time(const sql::Expr& expression) {
+  const sql::Over* over = expression.over.get();
+  return expression.subquery ||
+         (over != nullptr && over->unit == sql::Over::Unit::range && over->preceding) ||
+         std::ranges::any_of(expression.operands, looks_back_in_time);
+}
+
+bool goes_by_time(const sql::Select& select) {
+  const auto in_item = [](const sql::SelectItem& item) {
+    return item.expression && looks_back_in_time(*item.expression);
+  };
+  return select.window || std::ranges::any_of(select.items, in_item) ||
+         (select.where && looks_back_in_time(*select.where)) ||
+         std::ranges::any_of(select.partition_by, looks_back_in_time) ||
+         (select.qualify && looks_back_in_time(*select.qualify));
+}
 
 void collect(const sql::Query& query, QueryFiles& found, std::vector<sql::Name>& others) {
   const auto add = [&](const sql::Source& source) {
@@ -25,7 +43,7 @@ void collect(const sql::Query& query, QueryFiles& found, std::vector<sql::Name>&
   for (const sql::NamedQuery& named : query.named) collect(*named.query, found, others);
   for (const sql::Select& select : query.branches) {
     add(select.source);
-    if (select.window) found.goes_by_time = true;
+    if (goes_by_time(select)) found.goes_by_time = true;
     for (const sql::Join& join : select.joins) {
       add(join.source);
       (join.within ? found.goes_by_time : found.joins_without_time) = true;

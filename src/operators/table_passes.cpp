@@ -63,6 +63,9 @@ class FinalRowKeeper final : public Stateful {
                  window, /*is_deletion=*/false)};
   }
 
+  /// Its rows come at the end and in the order of their keys, however old they are.
+  [[nodiscard]] std::int64_t hold_back(std::int64_t /*watermark*/) const override { return start_of_time; }
+
  private:
   Buffer key_;
   Buffer value_;

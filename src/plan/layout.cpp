@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "operators/look_back_plan.hpp"
+
 namespace weir::plan {
 namespace {
 
@@ -31,6 +33,13 @@ bool moves_key(const Node& node) {
 bool rekeys(const std::shared_ptr<const Operation>& operation) {
   const auto* project = std::get_if<Project>(operation.get());
   return project != nullptr && project->rekeys;
+}
+
+bool goes_by_time(const Query::PlacedNode& placed) {
+  const Spec& spec = placed.node->spec;
+  if (const auto* aggregation = std::get_if<operators::Aggregation>(&spec))
+    return aggregation->windows.has_value();
+  return std::holds_alternative<operators::StreamJoin>(spec) || orders_rows(spec);
 }
 
 class Layout {
@@ -121,12 +130,13 @@ void lay_out_queries(Plan& plan) {
   for (Query& query : plan.queries) const Layout layout(query, plan);
 }
 
-bool is_timed(const Query& query) {
+bool is_timed(const Query& query) { return std::ranges::any_of(query.nodes, goes_by_time); }
+
+bool needs_times(const Query& query) {
   return std::ranges::any_of(query.nodes, [](const Query::PlacedNode& placed) {
-    const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
-    return aggregation != nullptr ? aggregation->windows.has_value()
-                                  : std::holds_alternative<operators::StreamJoin>(placed.node->spec) ||
-                                        orders_rows(placed.node->spec);
+    const auto* look_back = std::get_if<operators::LookBack>(&placed.node->spec);
+    if (look_back == nullptr) return goes_by_time(placed);
+    return std::ranges::any_of(look_back->plan->frames, &operators::LookBackPlan::Frame::expires);
   });
 }
 

@@ -70,7 +70,7 @@ class TopologyBuilder {
     for (std::size_t query = 0; query < plan.queries.size(); ++query) add_later_steps(query);
     internal.require_own_names();
     for (const plan::Query& query : plan.queries) {
-      if (plan::is_timed(query)) note_need_of_time(query, query.name);
+      if (plan::needs_times(query)) note_need_of_time(query, query.name);
       note_ttl_without_time(query);
     }
     for (const plan::Stream& stream : plan.streams) {

@@ -211,6 +211,25 @@ TEST(State, WhatTheChangelogWouldRefuseIsADeadLetter) {
   EXPECT_TRUE(letters[0].contains("the state for this key would take"));
 }
 
+TEST(State, ASlidingFrameThatIsTooLargeToStoreMovesOn) {
+  std::vector<Message> input;
+  input.reserve(30);
+  for (int i = 0; i < 30; ++i)
+    input.push_back(at(i, "a", fmt::format(R"({{"g":"{}"}})", std::string(i < 10 ? 6000 : 1, 'x'))));
+  const Outcome outcome = run(
+      readings +
+          "CREATE STREAM c AS SELECT k, ARRAY_LENGTH(COLLECT_LIST(g) OVER (ROWS 7 PRECEDING)) AS n FROM s;",
+      input, {.rules = {{"app-C-over-changelog", {.max_record_bytes = 20'000}}}});
+  const Lines results = outcome.values_on("C");
+  const Lines letters = outcome.values_on("app-dead-letters");
+  ASSERT_FALSE(letters.empty());
+  EXPECT_TRUE(letters.front().contains("too large to store"));
+  EXPECT_EQ(results.size() + letters.size(), input.size());
+  // The frames of the last 13 rows have no long text.
+  ASSERT_GE(results.size(), 13U);
+  EXPECT_EQ(Lines(results.end() - 13, results.end()), Lines(13, R"({"N":8})"));
+}
+
 TEST(State, ATimeThatNoWindowCanHoldMovesNothing) {
   const Outcome outcome =
       run(readings +
