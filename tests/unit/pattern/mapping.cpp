@@ -89,8 +89,8 @@ std::string Mapping::measure(const Term& term, std::size_t limit) const {
   if (term.kind != Term::Kind::list) return json(value(term, limit));
   std::string list;
   for (const std::size_t row : rows_of(term.of, limit))
-    list.append(list.empty() ? "[" : ",").append(json(cell(term.column, row)));
-  return list.empty() ? "null" : list + "]";
+    list.append(list.empty() ? "" : ",").append(json(cell(term.column, row)));
+  return "[" + list + "]";
 }
 
 }  // namespace weir::pattern_test

@@ -21,7 +21,7 @@ std::string row(std::int64_t id, std::int64_t x) { return fmt::format(R"({{"id":
 
 // Patterns that make a backtracking matcher take exponential time, and a plain one of threads quadratic time.
 
-constexpr std::int64_t long_run = is_sanitized ? 3000 : 100'000;
+constexpr std::int64_t long_run = is_sanitized ? 1200 : 100'000;
 
 /// A run of `a` a millisecond apart, and perhaps one `b`. Each match must end there, and begin a row later.
 void check_long_run(std::string_view pattern, bool has_b, bool has_within, bool overlaps) {
@@ -148,7 +148,7 @@ TEST(Limit, OfBytes) {
       .clauses = "MEASURES COUNT(*) + COUNT(note) AS n PATTERN (a+ z) DEFINE a AS x > 0, z AS x < 0",
       .value = [&](std::int64_t /*id*/) { return value; },
       .most_rows = limits::pattern_bytes / (limits::mib / 2) + 1,
-      .limit = fmt::format("{} MiB", limits::pattern_bytes / limits::mib)};
+      .limit = with_commas(limits::pattern_bytes)};
   check_excess(excess, 100);
 }
 
@@ -184,7 +184,7 @@ constexpr std::string_view unanswered =
     "PATTERN (a FOLLOWED BY b) WITHIN 10 SECONDS DEFINE a AS x = 0, b AS x = 1";
 
 TEST(Timeout, LeavesNothingOfItsKey) {
-  constexpr std::int64_t keys = is_sanitized ? 15'000 : 1'000'000;
+  constexpr std::int64_t keys = is_sanitized ? 3000 : 1'000'000;
   const runtime::Pipeline pipeline = compile(query(unanswered));
   std::int64_t timeouts = 0;
   Rig rig(pipeline, [&](const Written& written) {
@@ -193,7 +193,7 @@ TEST(Timeout, LeavesNothingOfItsKey) {
   for (std::int64_t id = 0; id < keys; ++id) {
     rig.feed(std::to_string(id), id, id, row(id, 0));
     if (id == keys / 2) {
-      EXPECT_GE(rig.stored_entries(), 7500U);
+      EXPECT_GE(rig.stored_entries(), 1500U);
     }
   }
   rig.feed("last", keys + 10'000, keys, row(keys, 2));

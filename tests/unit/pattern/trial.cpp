@@ -202,8 +202,8 @@ Findings try_case(const Case& test) {
   } catch (const TooManyThreads&) {
     findings.outcome = too_hard;
   } catch (const ScriptError& error) {
-    const bool is_right = std::string_view(error.what()).contains("SKIP") && test.skip >= Skip::to_first &&
-                          findings.expected.matches == 0;
+    const bool is_right = std::string_view(error.what()).starts_with("skipping to") &&
+                          test.skip >= Skip::to_first && findings.expected.matches == 0;
     findings.outcome = is_right ? rightly_refused : wrongly_refused;
     findings.difference = fmt::format("{}: {}", trial.way_name, error.what());
   } catch (const std::exception& error) {
