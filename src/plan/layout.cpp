@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "operators/look_back_plan.hpp"
+
 namespace weir::plan {
 namespace {
 
@@ -26,6 +28,14 @@ bool moves_key(const Node& node) {
   return std::holds_alternative<operators::Regrouping>(node.spec) ||
          std::holds_alternative<operators::ForeignKeySend>(node.spec) ||
          std::holds_alternative<operators::ForeignKeyMatch>(node.spec);
+}
+
+bool goes_by_time(const Query::PlacedNode& placed) {
+  const Spec& spec = placed.node->spec;
+  if (const auto* custom = std::get_if<operators::Custom>(&spec)) return custom->is_timed;
+  if (const auto* aggregation = std::get_if<operators::Aggregation>(&spec))
+    return aggregation->windows.has_value();
+  return std::holds_alternative<operators::StreamJoin>(spec) || orders_rows(spec);
 }
 
 class Layout {
@@ -117,13 +127,13 @@ void lay_out_queries(Plan& plan) {
   for (Query& query : plan.queries) const Layout layout(query, plan);
 }
 
-bool is_timed(const Query& query) {
+bool is_timed(const Query& query) { return std::ranges::any_of(query.nodes, goes_by_time); }
+
+bool needs_times(const Query& query) {
   return std::ranges::any_of(query.nodes, [](const Query::PlacedNode& placed) {
-    if (const auto* custom = std::get_if<operators::Custom>(&placed.node->spec)) return custom->is_timed;
-    const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
-    return aggregation != nullptr ? aggregation->windows.has_value()
-                                  : std::holds_alternative<operators::StreamJoin>(placed.node->spec) ||
-                                        orders_rows(placed.node->spec);
+    const auto* look_back = std::get_if<operators::LookBack>(&placed.node->spec);
+    if (look_back == nullptr) return goes_by_time(placed);
+    return std::ranges::any_of(look_back->plan->frames, &operators::LookBackPlan::Frame::expires);
   });
 }
 
