@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "weir/error.hpp"
+#include "weir/run.hpp"
 #include "weir/stream.hpp"
 
 namespace WEIR_NAMESPACE {
@@ -51,6 +52,17 @@ class WEIR_API App {
 
   /// Adds statements, as a script of `weir run` has them. They meet the other steps through topics.
   void sql(const std::string& statements);
+  /// Adds the statements of a script. Paths in it are relative to it.
+  void sql_file(const std::string& path);
+
+  /// Makes the program a `weir run` of this application, with its flags, signals, summary and messages.
+  /// Returns the exit status: 0 finished, 1 failed at run time, 2 bad usage or application.
+  [[nodiscard]] int main(int argc, const char* const* argv) const;
+  /// The same for a program with a command line of its own. It handles no signal, prints no summary, and
+  /// throws Error.
+  Summary run(const RunOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard)
+  /// The plan, for people. Throws Error.
+  [[nodiscard]] std::string describe() const;
 
  private:
   friend struct detail::Graph;
