@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "weir/groups.hpp"
+#include "weir/pattern.hpp"
+#include "weir/processor.hpp"
 #include "weir/table.hpp"
 
 namespace WEIR_NAMESPACE {
@@ -133,6 +135,28 @@ class [[nodiscard]] Stream {
   template <class Other, class F>
   auto left_join(const Table<K, Other>& table, F function) const {
     return joined<detail::JoinKind::left, Other>(table.flow_, std::nullopt, std::move(function));
+  }
+
+  /// Looks for the pattern among each key's events, or among all if there are no keys. The function takes
+  /// `(match)` or `(key, match)`, where that is a Match<V>, and gives the new value.
+  template <class F>
+  auto match(const Pattern<V>& pattern, F function) const {
+    if constexpr (std::invocable<F&, Match<V>> || std::invocable<F&, K, Match<V>>) {
+      return Stream<K, detail::ResultOf<K, Match<V>, F>>(
+          detail::with_values_mapped<K, Match<V>>(pattern.add_after(flow_), "match", std::move(function)));
+    } else {
+      static_assert(detail::never<F>, "weir: match's function must take (match) or (key, match)");
+      return *this;
+    }
+  }
+
+  /// A step with a store of a State for each key, and timers, that gives any number of Out. `on_event` takes
+  /// `(key, value, processor)` and `on_timer` takes `(key, time, processor)`, where that is a reference to a
+  /// Processor<K, State, Out>. No other processor of the application may have the store's name.
+  template <class State, class Out, class OnEvent, class OnTimer = detail::NoTimers>
+  Stream<K, Out> process(std::string store, OnEvent on_event, OnTimer on_timer = {}) const {
+    return Stream<K, Out>(detail::processed<K, V, State, Out>(flow_, std::move(store), std::move(on_event),
+                                                              std::move(on_timer)));
   }
 
   /// What the function does is no part of a transaction: after a crash it may be called again for an event.
