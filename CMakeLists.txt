@@ -21,10 +21,13 @@ include(cmake/Library.cmake)
 
 add_subdirectory(bench/baselines EXCLUDE_FROM_ALL)
 add_subdirectory(bench/decode EXCLUDE_FROM_ALL)
+add_subdirectory(bench/library EXCLUDE_FROM_ALL)
+add_subdirectory(examples/library EXCLUDE_FROM_ALL)
 
 if(WEIR_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/kafka EXCLUDE_FROM_ALL)
 endif()
 if(WEIR_TESTS OR WEIR_FUZZ)
   add_subdirectory(tests/fuzz)

@@ -1,5 +1,5 @@
 """./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file,
-its memory with many keys, and the speed of its decoders."""
+the library beside SQL, its memory with many keys, and the speed of its decoders."""
 
 import argparse
 import hashlib
@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import decode_rates, generate, keys
+from bench import decode_rates, generate, keys, library_ratios
 from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Usage, Workload
 
 DATA = ROOT / "build" / "bench-data"
@@ -41,6 +41,18 @@ def measure_keys(count: int) -> str:
     DATA.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=DATA) as scratch:
         return keys.describe(keys.measure(count, Path(scratch)), count)
+
+
+def measure_library(events: int, repeats: int) -> list[list[str]]:
+    table = [["workload", "library CPU", "SQL CPU", "ratio", "target"]]
+    for workload in library_ratios.SHARED:
+        sources = input_files(workload.inputs, events, workload.thinning)
+        print(f"bench: running {workload.name} with the library", file=sys.stderr)
+        with TemporaryDirectory(dir=DATA) as scratch:
+            found = library_ratios.LibraryRunner(workload, sources, Path(scratch)).compare(repeats)
+        cpu = [cpu_cell(found.library, events), cpu_cell(found.sql, events), f"{found.ratio:.2f}"]
+        table.append([workload.name, *cpu, "met" if found.ratio <= library_ratios.MAX_RATIO else "MISSED"])
+    return table
 
 
 def print_table(table: list[list[str]]) -> None:
@@ -96,7 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--events", type=positive, default=1_000_000, metavar="N", help="default: 1000000")
     parser.add_argument("--runs", type=positive, default=7, metavar="N", help="of each program; default: 7")
-    names = [*(each.name for each in WORKLOADS), "keys", "decode"]
+    names = [*(each.name for each in WORKLOADS), "library", "keys", "decode"]
     parser.add_argument("--only", choices=names, help="one workload")
     arguments = parser.parse_args()
     if subprocess.run([ROOT / "tools/build.sh", "release", "weir", "bench_programs"], check=False).returncode:
@@ -104,6 +116,9 @@ def main() -> None:
     chosen = [workload for workload in WORKLOADS if arguments.only in (None, workload.name)]
     try:
         results = {w: measure(w, arguments.events, arguments.runs) for w in chosen}
+        of_library = []
+        if arguments.only in (None, "library"):
+            of_library = measure_library(arguments.events, arguments.runs)
         on_keys = None
         if arguments.only in (None, "keys"):
             on_keys = measure_keys(KEYS_AN_EVENT * arguments.events)
@@ -117,6 +132,9 @@ def main() -> None:
     print(f"{arguments.events:,} events, {arguments.runs} runs each, all output verified.")
     if results:
         report(results, arguments.events)
+    if of_library:
+        print("\nPrograms that use the library, in µs of CPU an event. The target is no more than SQL takes.\n")
+        print_table(of_library)
     if on_keys:
         print(f"\n{on_keys}")
     if rates:

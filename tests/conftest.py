@@ -1,7 +1,7 @@
 """Fixtures for every pytest suite."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -18,6 +18,19 @@ def weir() -> Path:
     if not binary.is_file():
         pytest.fail(f"{binary} does not exist; run ./dev build", pytrace=False)
     return binary
+
+
+@pytest.fixture(scope="session")
+def built(weir: Path) -> Callable[[str], Path]:
+    """Finds a program that uses the library, by its path in the folder where `weir` was built."""
+
+    def find(name: str) -> Path:
+        program = weir.parent / name
+        if not program.is_file():
+            pytest.fail(f"{program} does not exist; build the target tested_programs", pytrace=False)
+        return program
+
+    return find
 
 
 @pytest.fixture(scope="session")
