@@ -133,7 +133,9 @@ def main() -> None:
     if results:
         report(results, arguments.events)
     if of_library:
-        print("\nPrograms that use the library, in µs of CPU an event. The target is no more than SQL takes.\n")
+        print(
+            "\nPrograms that use the library, in µs of CPU an event. The target is no more than SQL takes.\n"
+        )
         print_table(of_library)
     if on_keys:
         print(f"\n{on_keys}")

@@ -39,7 +39,10 @@ int main(int argc, char** argv) {
   app.stream<std::int64_t, Event>("events", {.key_field = "id", .time_field = "ts"})
       .group_by_key()
       .windowed_by(weir::tumbling(1min).final_results())
-      .aggregate(Tally(), [](Tally tally, const Event& event) { return Tally{tally.n + 1, std::max(tally.peak, event.value)}; })
+      .aggregate(Tally(),
+                 [](Tally tally, const Event& event) {
+                   return Tally{tally.n + 1, std::max(tally.peak, event.value)};
+                 })
       .map_values([](std::int64_t id, Tally tally, const weir::Metadata& metadata) {
         return Result{id, metadata.window->start.time_since_epoch().count(), tally.n, tally.peak};
       })

@@ -18,7 +18,8 @@ WEIR_FIELDS(Place, lat, lon)
 
 // By the haversine formula. An exception makes the record a dead letter.
 int kilometres(const Place& from, const Place& to) {
-  if (std::abs(from.lat) > 90 || std::abs(to.lat) > 90) throw std::domain_error("a latitude is beyond a pole");
+  if (std::abs(from.lat) > 90 || std::abs(to.lat) > 90)
+    throw std::domain_error("a latitude is beyond a pole");
   constexpr double degree = std::numbers::pi / 180;
   constexpr double earth_radius = 6371;
   const auto haversine = [](double angle) { return (1 - std::cos(angle * degree)) / 2; };

@@ -54,7 +54,9 @@ Payment payment_of(CardCharge it) {
   for (char& c : it.currency) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return {"card", {it.cents}, it.currency, it.charged_at};
 }
-Payment payment_of(const BankTransfer& it) { return {"transfer", it.money.amount, it.money.currency, it.booked_on}; }
+Payment payment_of(const BankTransfer& it) {
+  return {"transfer", it.money.amount, it.money.currency, it.booked_on};
+}
 Payment payment_of(const Refund& it) { return {"refund", {-it.amount.units}, it.currency, it.refunded_at}; }
 
 Payment standardize(const Event& event) {

@@ -34,9 +34,11 @@ Drop drop_of(const weir::Match<Reading>& match) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const auto high_then_low = weir::where<Reading>([](const Reading& it) { return it.value > 50; })
-                                 .followed_by([](const Reading& it) { return it.value < 20; })
-                                 .within(5min);
+  const auto high_then_low = weir::where<Reading>([](const Reading& it) {
+                               return it.value > 50;
+                             }).followed_by([](const Reading& it) {
+                                 return it.value < 20;
+                               }).within(5min);
 
   weir::App app("sudden-drop");
   app.stream<std::string, Reading>("readings", {.key_field = "sensor", .time_field = "taken"})

@@ -75,6 +75,8 @@ class WEIR_API App {
   /// It gives a std::vector, and the query makes a row of each element, as with EXPLODE.
   template <class F>
   void table_function(std::string name, F function) {
+    static_assert(detail::HasOneSignature<F>,
+                  "weir: a function for SQL must name the types of its parameters");
     static_assert(detail::is_vector<typename decltype(std::function(function))::result_type>,
                   "weir: a table function must give a std::vector");
     detail::SqlFunction made = detail::scalar_function_of(std::move(name), std::move(function));

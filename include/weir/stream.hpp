@@ -48,9 +48,9 @@ class [[nodiscard]] Stream {
   /// The function gives any number of such pairs, as in a std::vector.
   template <class F>
   auto flat_map(F function) const {
-    using Element = detail::ElementOf<detail::ResultOf<K, V, F>>;
-    static_assert(detail::Pair<Element>,
+    static_assert(detail::RangeOfPairs<detail::ResultOf<K, V, F>>,
                   "weir: flat_map's function must give a range of std::pair of key and value");
+    using Element = detail::ElementOf<detail::ResultOf<K, V, F>>;
     return with_pairs<Element>(
         "flat_map", detail::code_of<K, V>(std::move(function), [](auto&& pairs, detail::Event& event) {
           for (const auto& pair : pairs) emit(pair, event);
@@ -60,6 +60,8 @@ class [[nodiscard]] Stream {
   /// The function gives any number of values, which keep the event's key.
   template <class F>
   auto flat_map_values(F function) const {
+    static_assert(detail::Range<detail::ResultOf<K, V, F>>,
+                  "weir: flat_map_values's function must give a range");
     using Element = detail::Held<detail::ElementOf<detail::ResultOf<K, V, F>>>;
     return Stream<K, Element>(detail::add_transform(
         flow_, "flat_map_values", std::nullopt, detail::schema_of<Element>(),
@@ -82,8 +84,8 @@ class [[nodiscard]] Stream {
 
   /// A value that breaks the JSON Schema in the file is a dead letter that says where and how. Text and bytes
   /// are read as JSON. Any other type is judged as JSON would hold it.
-  Stream validate(std::string schema_file) const {
-    return Stream(detail::add_validation(flow_, std::move(schema_file)));
+  Stream validate(std::string schema_file, ValidationOptions options = {}) const {
+    return Stream(detail::add_validation(flow_, std::move(schema_file), options));
   }
 
   /// An event goes to the stream of the first condition that holds, or else to the last stream:

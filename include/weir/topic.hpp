@@ -64,4 +64,9 @@ struct SinkOptions {
   Properties with{};
 };
 
+struct ValidationOptions {
+  /// Also checks the schema's `format` keywords.
+  bool assert_formats = false;
+};
+
 }  // namespace WEIR_NAMESPACE

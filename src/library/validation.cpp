@@ -82,12 +82,12 @@ class Validation final : public operators::OperatorMaker {
 
 namespace weir::v1::detail {
 
-Flow add_validation(const Flow& from, std::string schema_file) {
+Flow add_validation(const Flow& from, std::string schema_file, ValidationOptions options) {
   const library::Step& before = library::step_of(from);
   library::Step step{.label = "validate", .key = before.key, .value = before.value, .is_plain = true};
-  step.bind = [file = std::move(schema_file), value = before.value](std::vector<library::Rows> inputs,
-                                                                    plan::Catalog& catalog) {
-    const auto schema = jsonschema::Schema::from_file(file, {});
+  step.bind = [file = std::move(schema_file), value = before.value, options](
+                  std::vector<library::Rows> inputs, plan::Catalog& catalog) {
+    const auto schema = jsonschema::Schema::from_file(file, {.assert_formats = options.assert_formats});
     for (const std::filesystem::path& path : schema.files()) catalog.plan().files.push_back(path);
     for (const std::string& warning : schema.warnings()) catalog.warn({.message = warning});
     library::Rows& rows = inputs.front();

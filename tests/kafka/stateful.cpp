@@ -1,5 +1,5 @@
-// The program that test_library_faults.py kills. It does the jobs of workload.py's script with the builder, and
-// holds each order back with a timer.
+// The program that test_library_faults.py kills. It does the jobs of workload.py's script with the builder,
+// and holds each order back with a timer.
 
 #include <chrono>
 #include <cstdint>
@@ -63,9 +63,12 @@ WEIR_FIELDS(Held, id, until)
 
 using Holder = weir::Processor<std::string, std::vector<Held>, Held>;
 
-Total add(const Total& total, const Order& order) { return {order.id, total.N + 1, total.TOTAL + order.amount}; }
+Total add(const Total& total, const Order& order) {
+  return {order.id, total.N + 1, total.TOTAL + order.amount};
+}
 
-void keep_total(const std::string& region, const Order& order, weir::Processor<std::string, Total, Total>& processor) {
+void keep_total(const std::string& region, const Order& order,
+                weir::Processor<std::string, Total, Total>& processor) {
   const Total total = add(processor.get(region).value_or(Total()), order);
   processor.put(region, total);
   processor.emit(total);

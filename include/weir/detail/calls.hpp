@@ -81,8 +81,14 @@ concept Pair = requires {
   typename T::second_type;
 };
 
-template <class Range>
-using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<Range&>()))>;
+template <class T>
+concept Range = requires(T& range) { std::begin(range); };
+
+template <class T>
+using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<T&>()))>;
+
+template <class T>
+concept RangeOfPairs = Range<T> && Pair<ElementOf<T>>;
 
 /// The value of a join, before the program's function has made one of its two sides.
 template <class Left, class Right>
