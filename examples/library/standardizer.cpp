@@ -70,7 +70,7 @@ int main(int argc, char** argv) {
   app.stream<std::string, billing::Event>(
          "billing", {.value = weir::avro(),
                      .event_types = {"billing.CardCharge", "billing.BankTransfer", "billing.Refund"},
-                     .with = {{"DEAD_LETTER_TOPIC", "unread-billing"}}})
+                     .dead_letters = "unread-billing"})
       .map_values(billing::standardize)
       .to("payments", {.value = weir::avro("billing.Payment"), .key_field = "account"});
   return app.main(argc, argv);

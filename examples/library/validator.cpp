@@ -7,7 +7,7 @@
 
 int main(int argc, char** argv) {
   weir::App app("validator");
-  app.stream<weir::Bytes>("input-messages", {.with = {{"DEAD_LETTER_TOPIC", "invalid-messages"}}})
+  app.stream<weir::Bytes>("input-messages", {.dead_letters = "invalid-messages"})
       .validate("message.schema.json", {.assert_formats = true})
       .to("valid-messages");
   return app.main(argc, argv);

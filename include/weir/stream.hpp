@@ -162,11 +162,13 @@ class [[nodiscard]] Stream {
   }
 
   /// What the function does is no part of a transaction: after a crash it may be called again for an event.
+  /// The name is as in SinkOptions.
   template <class F>
-  void for_each(F function) const {
-    detail::add_for_each(flow_, [function = std::move(function)](detail::Event& event) mutable {
-      std::apply(function, detail::arguments_for<K, V, F>(event));
-    });
+  void for_each(F function, std::string name = {}) const {
+    detail::add_for_each(flow_, std::move(name),
+                         [function = std::move(function)](detail::Event& event) mutable {
+                           std::apply(function, detail::arguments_for<K, V, F>(event));
+                         });
   }
 
   void to(std::string topic, SinkOptions options = {}) const {

@@ -53,6 +53,8 @@ struct SourceOptions {
   std::optional<Duration> idle_timeout{};
   /// For a std::variant: the event type of each alternative, in order.
   std::vector<std::string> event_types{};
+  /// The topic for its records that fail. The default is the group's name and "-dead-letters".
+  std::string dead_letters{};
   Properties with{};
 };
 
@@ -61,6 +63,8 @@ struct SinkOptions {
   Format value{};
   /// The field that holds the key in a row file. The default is `key`.
   std::string key_field{};
+  /// Of the query that ends here, and so of its state. The default is the topic of its first sink.
+  std::string name{};
   Properties with{};
 };
 

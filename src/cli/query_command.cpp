@@ -40,6 +40,8 @@ class QueryCommand final : public Command {
     options.add({"--dead-letters", "FILE"}, dead_letters_, "Save the records that are left out");
     options.add({"--timestamp", "COLUMN"}, time_columns_,
                 "The rows' time, for windows and WITHIN; repeat it if files differ");
+    options.add({"--allowed-lateness", "LENGTH"}, lateness_,
+                "How far rows may be out of order, as in '1 HOUR'");
     sample_.add(options, "The rows that columns are inferred from (default: 128 MiB of them)");
     script_options_.add_variables(options);
   }
@@ -52,7 +54,10 @@ class QueryCommand final : public Command {
     options.settings["weir.preserve.case"] = "true";
     if (const std::optional<Status> failure = sample_files(options.variables)) return *failure;
     choose_time_columns();
-    for (const QueryInput& input : inputs_) options.prelude += input.stream().to_sql();
+    for (QueryInput& input : inputs_) {
+      if (lateness_) input.allow_lateness(*lateness_);
+      options.prelude += input.stream().to_sql();
+    }
 
     const std::optional<runtime::Pipeline> pipeline = compile(script_, options);
     for (const QueryInput& input : inputs_) {
@@ -156,6 +161,7 @@ class QueryCommand final : public Command {
   SampleOption sample_;
   std::optional<std::filesystem::path> dead_letters_;
   std::vector<std::string> time_columns_;
+  std::optional<std::string> lateness_;
   infer::QueryFiles found_;
   std::vector<QueryInput> inputs_;
   QueryReport report_;

@@ -64,6 +64,13 @@ bool QueryInput::offer_time_column(const std::string& column) {
   return true;
 }
 
+void QueryInput::allow_lateness(const std::string& length) {
+  if (length.find_first_of("'$") != std::string::npos)
+    throw UsageError("--allowed-lateness takes a length of time, not " + quote(length),
+                     "such as '5 SECONDS'");
+  stream_.properties.push_back(fmt::format("ALLOWED_LATENESS='{}'", length));
+}
+
 bool QueryInput::has_times() const {
   return stream_.time_column || path_ == "-" || sample_.read_ahead() != nullptr;
 }

@@ -21,6 +21,8 @@ class QueryInput {
   QueryInput(const std::string& path, std::optional<std::uint64_t> sample_rows,
              std::set<std::string>& topics);
 
+  /// Throws UsageError unless it is a length of time, such as `5 SECONDS`.
+  void allow_lateness(const std::string& length);
   [[nodiscard]] const infer::Declaration& stream() const { return stream_; }
   [[nodiscard]] std::string name() const { return path_ == "-" ? "standard input" : path_; }
   [[nodiscard]] files::TopicFile file() const;

@@ -1,5 +1,7 @@
 #include "library/accumulator.hpp"
 
+#include <cstdint>
+#include <string>
 #include <utility>
 
 #include "library/cells.hpp"
@@ -9,10 +11,20 @@
 namespace weir::library {
 namespace {
 
+/// Stored data: three bytes of the FNV-1a hash of the type's text.
+std::string mark_of(const Type& type) {
+  std::uint32_t hash = 2166136261U;
+  for (const char c : type.to_string()) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  return {static_cast<char>(hash >> 24U), static_cast<char>(hash >> 16U), static_cast<char>(hash >> 8U)};
+}
+
 class Accumulating final : public functions::Aggregate {
  public:
   Accumulating(detail::Accumulator code, AccumulatorUse use)
-      : Aggregate(type_of(code.state)), code_(std::move(code)), use_(std::move(use)) {}
+      : Aggregate(type_of(code.state)),
+        code_(std::move(code)),
+        use_(std::move(use)),
+        mark_(use_.marks_state ? mark_of(type()) : "") {}
 
   void add(std::string_view state, const Input& input, Buffer& out, expr::Frame& frame) const override {
     const Value whole = Value::of_items(input.arguments);
@@ -20,7 +32,7 @@ class Accumulating final : public functions::Aggregate {
     const detail::Cell before = cell_of(result(state, frame));
     if (frame.failure) return;
     try {
-      packed::put(out, value_of(code_.add(before, cells_of(arguments), memory_of(frame.arena))), type());
+      write(code_.add(before, cells_of(arguments), memory_of(frame.arena)), out);
     } catch (...) {
       fail(use_.argument ? Given{.value = arguments.front(), .value_schema = &*use_.argument} : Given(),
            frame);
@@ -37,7 +49,7 @@ class Accumulating final : public functions::Aggregate {
     const detail::Cell second = cell_of(result(later, frame));
     if (frame.failure) return;
     try {
-      packed::put(out, value_of(code_.merge(first, second, memory_of(frame.arena))), type());
+      write(code_.merge(first, second, memory_of(frame.arena)), out);
     } catch (...) {
       fail({}, frame);
     }
@@ -45,12 +57,18 @@ class Accumulating final : public functions::Aggregate {
 
   [[nodiscard]] Value result(std::string_view state, expr::Frame& frame) const override {
     if (state.empty()) return {};
-    packed::Reader reader(state);
+    if (!state.starts_with(mark_)) return frame.fail("its stored state has another type; reset the query");
+    packed::Reader reader(state.substr(mark_.size()));
     const Value value = reader.value(type(), frame.arena);
     return reader.is_sound() ? value : frame.fail("its stored state is malformed");
   }
 
  private:
+  void write(detail::Cell state, Buffer& out) const {
+    out += mark_;
+    packed::put(out, value_of(state), type());
+  }
+
   static void fail(const Given& given, expr::Frame& frame) {
     frame.fail(fault_of_exception("its function", given).message);
     frame.rejected = true;
@@ -58,6 +76,7 @@ class Accumulating final : public functions::Aggregate {
 
   detail::Accumulator code_;
   AccumulatorUse use_;
+  std::string mark_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ struct AccumulatorUse {
   std::optional<detail::Schema> argument;
   /// The engine's arguments are the members of that one.
   bool is_flat = false;
+  /// Each state begins with a mark of its type, since the query's signature does not have that.
+  bool marks_state = false;
 };
 
 /// An aggregate function whose result is its state. Throws UsageError if that has no type.

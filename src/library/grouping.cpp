@@ -53,8 +53,9 @@ struct Grouping {
         {.code = make_aggregate(accumulator, {.argument = argument, .is_flat = rows.is_flat}),
          .argument_count = shape.values().size(),
          .label = label});
-    return {.input = plan::aggregate(std::move(spec), std::move(rows.input), 1,
-                                     {.label = label, .identity = label})};
+    return {.input = plan::aggregate(
+                std::move(spec), std::move(rows.input), 1,
+                {.label = label, .identity = label + " as " + type_of(accumulator.state).to_string()})};
   }
 };
 

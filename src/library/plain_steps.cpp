@@ -195,12 +195,12 @@ Flow add_merge(const Flow& first, const Flow& second) {
                   {.label = "merge", .key = like.key, .value = like.value, .bind = library::merged});
 }
 
-void add_for_each(const Flow& from, Code code) {
+void add_for_each(const Flow& from, std::string name, Code code) {
   const Flow called = add_filter(from, "for_each", [code = std::move(code)](Event& event) {
     code(event);
     event.passes = true;
   });
-  from.graph->outlets.push_back({.step = called.step});
+  from.graph->outlets.push_back({.step = called.step, .options = SinkOptions{.name = std::move(name)}});
 }
 
 void add_sink(const Flow& from, std::string topic, SinkOptions options) {

@@ -47,6 +47,9 @@ class QueryMaker {
       const std::size_t root = root_of(outlet.step);
       if (!std::ranges::contains(roots, root)) roots.push_back(root);
     }
+    // Those with state have the first choice of names.
+    std::ranges::stable_partition(
+        roots, [&](std::size_t root) { return plan::has_state(rows_[root].input.branches); });
     for (const std::size_t root : roots) add_query(root);
   }
 
@@ -84,7 +87,7 @@ class QueryMaker {
                        .window = shape.window,
                        .branches = rows.input.branches,
                        .is_table = shape.is_table});
-    const std::string name = free_name(*outlet.topic, catalog_);
+    const std::string name = free_name("to-" + *outlet.topic, catalog_);
     const std::size_t stream = create_stream(
         name,
         fmt::format("CREATE {} {} {} AS SELECT * FROM {};", shape.is_table ? "TABLE" : "STREAM",
@@ -155,6 +158,22 @@ class QueryMaker {
     return at;
   }
 
+  /// State goes by its query's name, so a query that has any is never told from another by a number.
+  std::string name_for(const std::vector<std::size_t>& outlets, bool has_state) {
+    std::string given;
+    std::optional<std::string> topic;
+    for (const std::size_t outlet : outlets) {
+      if (given.empty()) given = graph_.outlets[outlet].options.name;
+      if (!topic) topic = graph_.outlets[outlet].topic;
+    }
+    const std::string wanted = given.empty() ? topic.value_or("for-each") : given;
+    std::string name = free_name(wanted, catalog_);
+    if (name == wanted || (given.empty() && !has_state)) return name;
+    throw UsageError(
+        "two queries would be named " + quote(wanted),
+        R"(give one another name, as in to("topic", {.name = "totals"}) or for_each(f, "totals"))");
+  }
+
   void add_query(std::size_t root) {
     std::vector<std::size_t> outlets;
     std::vector<plan::Query*> sinks;
@@ -164,7 +183,7 @@ class QueryMaker {
       if (endings_[outlet].sink) sinks.push_back(&*endings_[outlet].sink);
     }
     const plan::Side way = way_to(root, outlets);
-    plan::Query query{.name = sinks.empty() ? free_name("for-each", catalog_) : sinks.front()->name};
+    plan::Query query{.name = name_for(outlets, plan::has_state(rows_[root].input.branches))};
     std::visit([&](const auto& target) { query.target = target; }, way.target);
     const auto* own = std::get_if<plan::ToStream>(&way.target);
     for (const plan::Query* sink : std::views::reverse(sinks)) {

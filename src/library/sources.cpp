@@ -67,6 +67,7 @@ struct Source {
     v1::Properties& properties = declaration.properties;
     properties["KAFKA_TOPIC"] = fmt::to_string(fmt::join(topics, ","));
     if (!event_type.empty()) properties["EVENT_TYPE"] = event_type;
+    if (!options.dead_letters.empty()) properties["DEAD_LETTER_TOPIC"] = options.dead_letters;
     if (!options.time_field.empty()) properties["TIMESTAMP"] = quoted_name(options.time_field);
     if (options.allowed_lateness != v1::Duration())
       properties["ALLOWED_LATENESS"] = length_text(options.allowed_lateness, "allowed_lateness");

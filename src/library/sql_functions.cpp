@@ -98,7 +98,7 @@ class AggregateCall final : public functions::Aggregate {
   explicit AggregateCall(FunctionPtr function)
       : Aggregate(sql_type_of(function->result)),
         function_(std::move(function)),
-        state_(make_aggregate(*function_->accumulator, {})) {}
+        state_(make_aggregate(*function_->accumulator, {.marks_state = true})) {}
 
   void add(std::string_view state, const Input& input, Buffer& out, expr::Frame& frame) const override {
     if (lacks_an_argument(*function_, input.arguments)) {

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "operators/look_back_plan.hpp"
+#include "pattern/program.hpp"
 
 namespace weir::plan {
 namespace {
@@ -67,6 +68,12 @@ std::string describe_frame(const operators::LookBackPlan::Frame& frame) {
 void add_spec(const operators::LookBack& spec, Parts& parts) {
   for (const operators::LookBackPlan::Frame& frame : spec.plan->frames)
     parts.push_back(describe_frame(frame));
+}
+/// Measures may change, but not so that they need what was not kept, or give matches in another order.
+void add_spec(const operators::Recognition& spec, Parts& parts) {
+  if (spec.program->numbers_matches) parts.emplace_back("numbers its matches");
+  if (spec.program->lookbehind > 0)
+    parts.push_back(fmt::format("keeps {} before a match", count_of(spec.program->lookbehind, "row")));
 }
 void add_spec(const auto& /*plain*/, Parts& /*parts*/) {}
 

@@ -72,7 +72,7 @@ WEIR_API Flow add_transform(const Flow& from, std::string label, std::optional<S
 /// The code sets each event's way. Only add_way() can follow.
 WEIR_API Flow add_choice(const Flow& from, Code code);
 WEIR_API Flow add_way(const Flow& choice, std::size_t way);
-WEIR_API void add_for_each(const Flow& from, Code code);
+WEIR_API void add_for_each(const Flow& from, std::string name, Code code);
 WEIR_API Flow add_validation(const Flow& from, std::string schema_file, ValidationOptions options);
 WEIR_API Flow add_changes(const Flow& table);
 WEIR_API Flow add_merge(const Flow& first, const Flow& second);

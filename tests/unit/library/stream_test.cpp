@@ -1,0 +1,231 @@
+#include <map>
+#include <stdexcept>
+#include <variant>
+
+#include "library/fixtures.hpp"
+
+namespace fixtures {
+namespace {
+
+using namespace std::chrono_literals;
+using std::string;
+
+struct Everything {
+  bool flag = false;
+  std::int16_t small = 0;
+  std::uint64_t large = 0;
+  double real = 0;
+  weir::Decimal<9, 2> price;
+  weir::Bytes bytes;
+  weir::Timestamp time;
+  weir::Date day;
+  std::vector<std::optional<int>> list;
+  std::map<string, Sale> sales;
+  bool operator==(const Everything&) const = default;
+};
+WEIR_FIELDS(Everything, flag, small, large, real, price, bytes, time, day, list, sales)
+
+struct Refund {
+  int code = 0;
+};
+constexpr auto weir_fields(const Refund* /*none*/) {
+  return std::tuple{weir::field("reason-code", &Refund::code)};
+}
+
+TEST(Stream, ReadsAndWritesEveryType) {
+  weir::App app("app");
+  Everything seen;
+  app.stream<Everything>("in").map_values([&](const Everything& all) { return seen = all; }).to("out");
+  weir::TestDriver driver(app);
+  const string json =
+      R"({"flag":true,"small":-3,"large":9007199254740993,"real":1.5,"price":-12.50,"bytes":"/w==",)"
+      R"("time":1500,"day":2,"list":[1,null],"sales":{"é":{"shop":"s","cents":4,"note":null}}})";
+  driver.push({.topic = "in", .key = "k", .value = json});
+  EXPECT_EQ(bytes_on(driver, "out"), Lines{"k=" + json});
+  EXPECT_TRUE(seen == (Everything{true,
+                                  -3,
+                                  9007199254740993,
+                                  1.5,
+                                  {-1250},
+                                  {"\xff"},
+                                  at(1500),
+                                  weir::Date(std::chrono::days(2)),
+                                  {1, std::nullopt},
+                                  {{"é", {"s", 4}}}}));
+
+  const auto with = [&](const string& from, const string& to) {
+    driver.push({.topic = "in", .value = string(json).replace(json.find(from), from.size(), to)});
+    return errors_of(driver);
+  };
+  EXPECT_EQ(with("-3", "40000"), Lines{"expression: map_values failed: 40000 does not fit in its C++ type"});
+  EXPECT_EQ(
+      with(R"("cents":4,)", ""),
+      Lines{"type: /sales/é/cents of the value is null or missing, and map_values takes it as a type that "
+            "is not a std::optional"});
+  EXPECT_TRUE(with(R"("flag":true,)", "").at(0).starts_with("validate: "));
+}
+
+TEST(Stream, RoundTripsAStructInEachFormat) {
+  for (const weir::Format& format :
+       {weir::json(), weir::csv(), weir::avro("com.acme.Sale"), weir::bare_avro(), weir::protobuf(),
+        weir::bare_protobuf(), weir::thrift(), weir::json_with_registry()}) {
+    SCOPED_TRACE(format.name);
+    weir::App app("app");
+    app.stream<string, Sale>("in").to("wire", {.value = format});
+    app.stream<string, Sale>("wire", {.value = format}).to("out");
+    weir::TestDriver driver(app);
+    driver.push("in", "k", Sale{"north", 250, "paid"});
+    EXPECT_EQ(bytes_on(driver, "out"), Lines{R"(k={"shop":"north","cents":250,"note":"paid"})"});
+  }
+}
+
+TEST(Stream, RefusesToMakeWhatItsTypeCannotHold) {
+  weir::App app("app");
+  app.stream<string>("text").map_values([](const string& text) { return text.substr(0, 1); }).to("first");
+  app.stream<string>("size").map_values([](const string&) { return weir::Decimal<3, 1>{1000}; }).to("number");
+  weir::TestDriver driver(app);
+  driver.push("text", "é");
+  driver.push("size", "x");
+  const Lines errors = errors_of(driver);
+  ASSERT_EQ(errors.size(), 2U);
+  EXPECT_NE(errors[0].find("is not UTF-8"), string::npos);
+  EXPECT_EQ(errors[1], "expression: map_values failed: 100.0 does not fit in a Decimal<3, 1>");
+}
+
+TEST(Stream, ReadsOnlyWhatAFunctionTakes) {
+  weir::App app("app");
+  app.stream<string, string>("a").filter([](const string& value) { return value == "v"; }).to("by-value");
+  app.stream<string, string>("b").filter([](const string&, const string&) { return true; }).to("by-key");
+  app.stream<std::optional<string>, std::optional<string>>("c")
+      .map([](const auto& key, const auto& value) { return std::pair(value, key); })
+      .to("swapped");
+  weir::TestDriver driver(app);
+  driver.push("a", std::nullopt, "v");
+  driver.push("a", "k", std::nullopt);
+  driver.push("b", std::nullopt, "v");
+  driver.push("c", "k", std::nullopt);
+  driver.push("c", std::nullopt, "v");
+  EXPECT_EQ(bytes_on(driver, "by-value"), Lines{"NULL=v"});
+  EXPECT_EQ(bytes_on(driver, "swapped"), (Lines{"NULL=k", "v=NULL"}));
+  const string why = " is null or missing, and filter takes it as a type that is not a std::optional";
+  EXPECT_EQ(errors_of(driver), (Lines{"type: the value" + why, "key: the key" + why}));
+}
+
+TEST(Stream, ForksWithoutCallingAFunctionTwice) {
+  weir::App app("app");
+  int calls = 0;
+  const auto counted = [&](auto result) { return ++calls, result; };
+  const auto sizes = app.stream<string, string>({"a", "b"}).map_values([&](const string& text) {
+    return counted(text + '!');
+  });
+  const auto [shorter, longer, rest] =
+      sizes.branch([&](const string& text) { return counted(text.size() < 3); },
+                   [](const string& text) { return text.size() > 4; });
+  Lines seen;
+  shorter.to("short");
+  longer.to("long");
+  longer.flat_map_values([](const string& text) { return std::vector{text, text}; }).to("twice");
+  rest.for_each([&](const string& key, const string& value, const weir::Metadata& from) {
+    seen.push_back(string(from.topic) + ':' + std::to_string(from.offset) + ' ' + key + value);
+  });
+  weir::TestDriver driver(app);
+  driver.push("a", "1", "x");
+  driver.push("b", "2", "xxxx");
+  driver.push("b", "3", "xx");
+  EXPECT_EQ(calls, 6);
+  EXPECT_EQ(bytes_on(driver, "short"), Lines{"1=x!"});
+  EXPECT_EQ(bytes_on(driver, "long"), Lines{"2=xxxx!"});
+  EXPECT_EQ(bytes_on(driver, "twice"), (Lines{"2=xxxx!", "2=xxxx!"}));
+  EXPECT_EQ(seen, Lines{"b:1 3xx!"});
+}
+
+TEST(Stream, ARecordThatThrowsFailsWholeAndOnce) {
+  weir::App app("app");
+  const auto letters = app.stream<string>("in").flat_map([](const string& text) {
+    std::vector<std::pair<string, string>> pairs;
+    for (const char letter : text) pairs.emplace_back(string(1, letter), text);
+    return pairs;
+  });
+  letters.to("all");
+  letters
+      .filter([](const string& letter, const string&) {
+        if (letter == "x") throw std::runtime_error("no x");
+        if (letter == "y") throw 7;  // NOLINT(hicpp-exception-baseclass)
+        return true;
+      })
+      .to("checked");
+  weir::TestDriver driver(app);
+  for (const char* text : {"ax", "ab", "y"}) driver.push("in", text);
+  EXPECT_EQ(bytes_on(driver, "all"), (Lines{"a=ab", "b=ab"}));
+  EXPECT_EQ(bytes_on(driver, "checked"), (Lines{"a=ab", "b=ab"}));
+  EXPECT_EQ(errors_of(driver), (Lines{"expression: filter failed: no x",
+                                      "expression: filter threw what is not a std::exception"}));
+}
+
+TEST(Stream, MergesAndReadsVariants) {
+  weir::App app("app");
+  using Event = std::variant<Sale, Refund>;
+  const auto cents = app.stream<string, Event>(
+                            "in", {.event_types = {"sale", "refund"}, .with = {{"EVENT_TYPE_FIELD", "type"}}})
+                         .map_values([](const Event& event) {
+                           const auto* sale = std::get_if<Sale>(&event);
+                           return sale != nullptr ? *sale : Sale{"refund", -std::get<Refund>(event).code};
+                         });
+  cents.merge(app.stream<string, Sale>("more"))
+      .map_values([](const Sale& sale) { return std::to_string(sale.cents); })
+      .to("out");
+  weir::TestDriver driver(app);
+  driver.push({.topic = "in", .key = "a", .value = R"({"type":"sale","shop":"s","cents":5})"});
+  driver.push({.topic = "in", .key = "b", .value = R"({"type":"refund","reason-code":7})"});
+  driver.push({.topic = "in", .key = "c", .value = R"({"type":"gift"})"});
+  driver.push("more", "d", Sale{"s", 9});
+  EXPECT_EQ(bytes_on(driver, "out"), (Lines{"a=5", "b=-7", "d=9"}));
+  EXPECT_EQ(driver.dead_letters().size(), 1U);
+}
+
+TEST(Stream, ValidatesTextAndStructs) {
+  const string schema = "tests/unit/library/sale.schema.json";
+  weir::App app("app");
+  app.stream<string>("text").validate(schema).to("good-text");
+  app.stream<Sale>("sales").validate(schema).to("good-sales");
+  weir::TestDriver driver(app);
+  for (const char* text : {R"({"cents": 1})", R"({"cents":-1})", "{"}) driver.push("text", text);
+  for (const int cents : {1, -1}) driver.push("sales", Sale{"s", cents});
+  EXPECT_EQ(bytes_on(driver, "good-text"), Lines{R"(NULL={"cents": 1})"});
+  EXPECT_EQ(driver.read_values<Sale>("good-sales"), (std::vector{Sale{"s", 1}}));
+  Lines places;
+  for (const weir::DeadLetter& letter : driver.dead_letters()) places.push_back(letter.stage + letter.path);
+  EXPECT_EQ(places, (Lines{"validate/cents", "decode", "validate/cents"}));
+}
+
+TEST(App, RefusesWhatCannotWork) {
+  const auto refusal = [](auto build, const string& words) {
+    weir::App app("app");
+    build(app, app.stream<string, Sale>("in"));
+    return is_refused(app, words);
+  };
+  using In = const weir::Stream<string, Sale>&;
+  const auto add = [](int count, const Sale&) { return count + 1; };
+  EXPECT_TRUE(is_refused(weir::App("app"), "nothing to run"));
+  EXPECT_TRUE(refusal([](weir::App&, In) {}, "the stream of in reaches no sink"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("in"); }, "would feed itself"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("a b"); }, "in the sink a b"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("out", {.value = weir::plain()}); }, "KAFKA"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("out", {.key_field = "shop"}); }, "also a field"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.validate("missing.json").to("out"); }, "missing.json"));
+  EXPECT_TRUE(
+      refusal([](weir::App&, In in) { in.group_by_key().windowed_by(weir::tumbling(-1s)).count().to("out"); },
+              "a window's size must be"));
+  EXPECT_TRUE(
+      refusal([&](weir::App&,
+                  In in) { in.group_by_key().windowed_by(weir::sessions(1s)).aggregate(0, add).to("out"); },
+              "merge"));
+  EXPECT_TRUE(refusal(
+      [](weir::App&, In in) {
+        for (int i = 0; i < 2; ++i) in.group_by_key().count().to("out");
+      },
+      R"(two queries would be named "out")"));
+}
+
+}  // namespace
+}  // namespace fixtures
