@@ -116,3 +116,14 @@ def test_a_query_gives_all_rows_with_the_names_of_the_file(folder):
 )
 def test_a_query_says_how_to_give_rows_a_time(folder, order, hint):
     assert hint in folder.run("query", RISE.format(order), status=2)[1]
+
+
+def test_a_query_can_allow_for_rows_out_of_order(folder):
+    folder.write("r.csv", "sensorId,takenAt,heat\nx,3000,7\nx,1000,5\n")
+    query = ("query", "--timestamp", "takenAt", RISE.format(""))
+    out, err = folder.run(*query)
+    assert not out
+    assert "2,000 ms late" in err
+    out, _ = folder.run(*query, "--allowed-lateness", "2 seconds")
+    assert json.loads(out) == {"sensorId": "x", "startHeat": 5, "rise": 2}
+    assert "soon" in folder.run(*query, "--allowed-lateness", "soon", status=2)[1]
