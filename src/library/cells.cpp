@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "plan/assignment.hpp"
+#include "plan/format_settings.hpp"
 #include "types/decimal.hpp"
 
 namespace weir::library {
@@ -121,7 +121,7 @@ Cell make_decimal(Memory& memory, std::int64_t units, int precision, int scale) 
 }
 
 std::int64_t units_of(Cell decimal, int scale) {
-  const weir::Decimal& number = library::value_of(decimal).as_decimal();
+  const weir::Decimal number = library::value_of(decimal).as_decimal();
   const std::optional<std::int64_t> units =
       number.times(weir::Decimal(library::power_of_ten(scale)), 0).and_then(&weir::Decimal::to_int64);
   if (units) return *units;

@@ -16,7 +16,7 @@ namespace {
 
 using Kind = detail::Schema::Kind;
 
-std::string quoted(std::string_view text, char mark) {
+std::string enclosed(std::string_view text, char mark) {
   std::string out(1, mark);
   for (const char c : text) out.append(c == mark ? 2 : 1, c);
   return out + mark;
@@ -74,11 +74,11 @@ std::string Declaration::with_clause(const v1::Properties& given) const {
   for (const auto& [name, value] : given) all[to_upper(name)] = value;
   std::vector<std::string> parts;
   parts.reserve(all.size());
-  for (const auto& [name, value] : all) parts.push_back(quoted_name(name) + '=' + quoted(value, '\''));
+  for (const auto& [name, value] : all) parts.push_back(quoted_name(name) + '=' + enclosed(value, '\''));
   return fmt::format("WITH ({})", fmt::join(parts, ", "));
 }
 
-std::string quoted_name(std::string_view name) { return quoted(name, '`'); }
+std::string quoted_name(std::string_view name) { return enclosed(name, '`'); }
 
 std::string type_text(const Type& type) {
   if (type.is(TypeKind::array)) return fmt::format("ARRAY<{}>", type_text(type.element()));
