@@ -1,5 +1,5 @@
 """./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file,
-its memory with many keys, and the speed of its decoders."""
+its memory with many keys, how the cost of patterns grows, and the speed of its decoders."""
 
 import argparse
 import hashlib
@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import decode_rates, generate, keys
-from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Usage, Workload
+from bench import decode_rates, generate, keys, scaling
+from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Workload, cpu_cell
 
 DATA = ROOT / "build" / "bench-data"
 MAX_MEGABYTES = 50
@@ -43,15 +43,24 @@ def measure_keys(count: int) -> str:
         return keys.describe(keys.measure(count, Path(scratch)), count)
 
 
+def measure_scaling(only: str | None, events: int, repeats: int) -> list[list[str]]:
+    DATA.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=DATA) as scratch:
+        growths = []
+        if only != "ambiguous":
+            names = ("events.jsonl", "many-ids.jsonl", "rare-lows.jsonl")
+            usual, many_ids, rare_lows = (input_files((name,), events)[0] for name in names)
+            growths += scaling.of_many_keys(usual, many_ids, rare_lows, events)
+        if only != "scaling":
+            growths += scaling.of_one_key(events, Path(scratch))
+        print(f"bench: running {only or 'scaling and ambiguous'}", file=sys.stderr)
+        return scaling.table(growths, scaling.measure(growths, repeats, Path(scratch)))
+
+
 def print_table(table: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for cells in table:
         print("  ".join(map(str.ljust, cells, widths)).rstrip())
-
-
-def cpu_cell(runs: list[Usage], events: int) -> str:
-    each = [run.cpu_seconds / events * 1e6 for run in runs]
-    return f"{median(each):.3f} ({min(each):.3f}-{max(each):.3f})"
 
 
 def row(workload: Workload, name: str, result: Result, events: int) -> list[str]:
@@ -96,7 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--events", type=positive, default=1_000_000, metavar="N", help="default: 1000000")
     parser.add_argument("--runs", type=positive, default=7, metavar="N", help="of each program; default: 7")
-    names = [*(each.name for each in WORKLOADS), "keys", "decode"]
+    names = [*(each.name for each in WORKLOADS), "keys", "scaling", "ambiguous", "decode"]
     parser.add_argument("--only", choices=names, help="one workload")
     arguments = parser.parse_args()
     if subprocess.run([ROOT / "tools/build.sh", "release", "weir", "bench_programs"], check=False).returncode:
@@ -107,6 +116,9 @@ def main() -> None:
         on_keys = None
         if arguments.only in (None, "keys"):
             on_keys = measure_keys(KEYS_AN_EVENT * arguments.events)
+        on_scaling = None
+        if arguments.only in (None, "scaling", "ambiguous"):
+            on_scaling = measure_scaling(arguments.only, arguments.events, arguments.runs)
         rates = {}
         if arguments.only in (None, "decode"):
             rates = decode_rates.measure(input_files(("events.jsonl",), arguments.events)[0], arguments.runs)
@@ -119,6 +131,9 @@ def main() -> None:
         report(results, arguments.events)
     if on_keys:
         print(f"\n{on_keys}")
+    if on_scaling:
+        print("\nPatterns, when one thing grows tenfold. CPU is in µs an event: median (range).\n")
+        print_table(on_scaling)
     if rates:
         print("\nDecoding the filter's events from memory into rows, by CPU time: median (range).\n")
         print_table(decode_rates.table(rates, arguments.events))

@@ -10,6 +10,8 @@ from random import Random
 SEED = 1
 START_MS = 1_767_225_600_000
 IDS = 10_000
+MANY_IDS = 10 * IDS
+FEW_IDS = 250
 NAMES = ["Acme Trading", "Björk & Co", "Nordwind GmbH", "東京商事", 'The "Corner" Shop', "Lumen Labs"]
 REGIONS = ["eu-west", "eu-north", "us-east", "us-west", "ap-south"]
 CURRENCIES = ["USD", "EUR", "JPY", "GBP", "MXN"]
@@ -43,9 +45,9 @@ def price_request(rng: Random, i: int) -> str:
     return line(message)
 
 
-def reading(rng: Random, i: int) -> str:
-    event = {
-        "id": rng.randrange(IDS),
+def event(rng: Random, i: int, ids: int) -> dict[str, object]:
+    return {
+        "id": rng.randrange(ids),
         "value": rng.randrange(100),
         "ts": START_MS + i,
         "region": rng.choice(REGIONS),
@@ -57,7 +59,20 @@ def reading(rng: Random, i: int) -> str:
             "battery": rng.randrange(1000) / 10,
         },
     }
-    return line(event)
+
+
+def reading(rng: Random, i: int) -> str:
+    return line(event(rng, i, IDS))
+
+
+def reading_of_many_ids(rng: Random, i: int) -> str:
+    return line(event(rng, i, MANY_IDS))
+
+
+def reading_with_rare_lows(rng: Random, i: int) -> str:
+    """An id has one in ten seconds, as usual, but is below 20 only once in about a day."""
+    value = rng.randrange(20) if rng.randrange(10_000) == 0 else rng.randrange(20, 100)
+    return line(event(rng, i * IDS // FEW_IDS, FEW_IDS) | {"value": value})
 
 
 def external(rng: Random, i: int) -> str:
@@ -112,10 +127,13 @@ def till_payment(rng: Random, i: int) -> str:
     return f"{i},{rng.randrange(1, 10**6)},{rng.choice(CURRENCIES)},shop {rng.randrange(500)}"
 
 
-# A file is named after its topic. Each has its own generator, so adding one changes no other.
+# A file is named after its topic, or after how it differs from events.jsonl.
+# Each has its own generator, so adding one changes no other.
 FILES: dict[str, Callable[[Random, int], str]] = {
     "input-messages.jsonl": price_request,
     "events.jsonl": reading,
+    "many-ids.jsonl": reading_of_many_ids,
+    "rare-lows.jsonl": reading_with_rare_lows,
     "external_data.jsonl": external,
     "orders.jsonl": order,
     "web-payments.jsonl": web_payment,

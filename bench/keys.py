@@ -10,7 +10,7 @@ from itertools import batched, zip_longest
 from pathlib import Path
 from typing import IO
 
-from bench.runner import PROGRAMS, ROOT, WEIR, BenchError, Usage
+from bench.runner import PROGRAMS, SCRIPTS, WEIR, BenchError, Usage
 
 MEMORY = "256MB"
 MAX_MEGABYTES = 400
@@ -47,7 +47,7 @@ def first_difference(lines: Iterable[bytes], keys: int) -> str | None:
 
 def measure(keys: int, scratch: Path) -> Usage:
     """State spills into `scratch`."""
-    script = ROOT / "bench" / "workloads" / "keys.sql"
+    script = SCRIPTS / "keys.sql"
     reading, writing = os.pipe()
     files = ["--input=events=-", f"--output=results=/dev/fd/{writing}", f"--output-dir={scratch}"]
     with (

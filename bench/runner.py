@@ -1,11 +1,12 @@
 """Runs one workload with weir and with its baseline, and checks what both wrote."""
 
-import hashlib
 import shutil
 import subprocess
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Self
 
 from bench import generate, verify
@@ -13,6 +14,7 @@ from bench import generate, verify
 ROOT = Path(__file__).resolve().parents[1]
 WEIR = ROOT / "build" / "weir"
 PROGRAMS = ROOT / "build" / "bench" / "baselines"
+SCRIPTS = ROOT / "bench" / "workloads"
 SCALE = 10
 
 
@@ -31,6 +33,8 @@ class Workload:
     max_cpu_ratio: float | None = None  # to its baseline
     shortcuts: tuple[str, ...] = ()  # further baselines that do less than the job, and so set no target
     has_state: bool = False
+    # The results of so many copies of a folder's input, if each copy does not give the same number.
+    count_in_copies: Callable[[Path, int], int] | None = None
 
     @property
     def baselines(self) -> tuple[str, ...]:
@@ -44,6 +48,8 @@ WORKLOADS = [
     Workload("standardize", ("web-payments.jsonl", "app-payments.jsonl", "till-payments.csv"), (3, 3, 3)),
     Workload("window", ("events.jsonl",), has_state=True),
     Workload("join", ("events.jsonl", "external_data.jsonl"), (1, 10), has_state=True),
+    Workload("rises", ("events.jsonl",), has_state=True, count_in_copies=verify.count_rises),
+    Workload("drop", ("events.jsonl",), has_state=True),
 ]
 
 
@@ -57,6 +63,21 @@ class Usage:
         """From text that ends in what the program `measure` printed."""
         microseconds, kibibytes = printed.split()[-2:]
         return cls(int(microseconds) / 1e6, int(kibibytes) * 1024)
+
+
+def measure_program(out: Path, *command: str | Path) -> Usage:
+    """Empties the folder `out` first."""
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    run = subprocess.run([PROGRAMS / "measure", *command], capture_output=True, text=True, check=False)
+    if run.returncode != 0:
+        raise BenchError(f"{command[0]} ended with status {run.returncode}:\n{run.stderr}")
+    return Usage.parse(run.stdout)
+
+
+def cpu_cell(runs: list[Usage], events: int) -> str:
+    each = [run.cpu_seconds / events * 1e6 for run in runs]
+    return f"{median(each):.3f} ({min(each):.3f}-{max(each):.3f})"
 
 
 @dataclass(frozen=True)
@@ -91,15 +112,15 @@ class Runner:
         return Result(weir, baselines, self._run_scaled())
 
     def _run_weir(self, sources: list[Path]) -> Usage:
-        script = ROOT / "bench" / "workloads" / f"{self._workload.name}.sql"
+        script = SCRIPTS / f"{self._workload.name}.sql"
         files = [f"--input={source.stem}={source}" for source in sources] + [
             f"--output=results={self._results}"
         ]
-        return self._measure(WEIR, "run", script, *files, "--output-dir", self._out)
+        return measure_program(self._out, WEIR, "run", script, *files, "--output-dir", self._out)
 
     def _run_baseline(self, name: str) -> Usage:
         program = PROGRAMS / f"{name}_baseline"
-        return self._measure(program, *self._sources, self._results, self._rejects)
+        return measure_program(self._out, program, *self._sources, self._results, self._rejects)
 
     def _run_scaled(self) -> Usage:
         scaled = [self._scratch / source.name for source in self._sources]
@@ -114,30 +135,21 @@ class Runner:
         self._check_counts("weir", SCALE)
         return usage
 
-    def _measure(self, *command: str | Path) -> Usage:
-        shutil.rmtree(self._out, ignore_errors=True)
-        self._out.mkdir()
-        run = subprocess.run([PROGRAMS / "measure", *command], capture_output=True, text=True, check=False)
-        if run.returncode != 0:
-            raise BenchError(f"{command[0]} ended with status {run.returncode}:\n{run.stderr}")
-        return Usage.parse(run.stdout)
-
     def _verify(self, who: str) -> None:
-        with self._results.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").digest()
-        if digest not in self._verified and (found := verify.differences(self._want, self._results)):
+        if found := verify.new_differences(self._want, self._results, self._verified):
             raise BenchError("\n".join([f"{self._workload.name}: {who} wrote the wrong results", *found]))
-        self._verified.add(digest)
         self._check_counts(who, 1)
 
     def _check_counts(self, who: str, copies: int) -> None:
-        counts = {self._results: self._want.total()}
+        counts = {self._results: self._want.total() * copies}
+        if copies > 1 and self._workload.count_in_copies:
+            counts[self._results] = self._workload.count_in_copies(self._sources[0].parent, copies)
         if self._workload.rejects_topic:
-            counts[self._rejects] = self._events - self._want.total()
+            counts[self._rejects] = (self._events - self._want.total()) * copies
         for path, count in counts.items():
-            if (got := _count_lines(path)) != count * copies:
+            if (got := _count_lines(path)) != count:
                 name = self._workload.name
-                raise BenchError(f"{name}: {who} wrote {got} lines to {path.name}, not {count * copies}")
+                raise BenchError(f"{name}: {who} wrote {got} lines to {path.name}, not {count}")
 
 
 def _count_lines(path: Path) -> int:

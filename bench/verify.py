@@ -3,6 +3,7 @@
 Usage: python -m bench.verify WORKLOAD INPUT_DIR OUTPUT_FILE     (one JSON object a line)
 """
 
+import hashlib
 import json
 import sys
 from bisect import bisect_left, bisect_right
@@ -90,6 +91,48 @@ def join(data: Path) -> Iterator[Row]:
             yield row | {"label": d["label"]}
 
 
+def readings_by_id(source: Path) -> dict[int, list[tuple[int, int]]]:
+    """Their times and values."""
+    readings = defaultdict(list)
+    for e in records(source):
+        readings[e["id"]].append((e["ts"], e["value"]))
+    return readings
+
+
+def climbs(values: list[int]) -> Iterator[int]:
+    """Where three rises in a row begin. No value is in two of them."""
+    i = 0
+    while i + 3 < len(values):
+        if values[i] < values[i + 1] < values[i + 2] < values[i + 3]:
+            yield i
+            i += 4
+        else:
+            i += 1
+
+
+def rises_in(source: Path) -> Iterator[Row]:
+    for sensor, readings in readings_by_id(source).items():
+        for i in climbs([value for _, value in readings]):
+            (start, low), (_, high) = readings[i], readings[i + 3]
+            yield {"id": sensor, "sensor": sensor, "start_ms": start, "low": low, "high": high}
+
+
+def count_rises(data: Path, copies: int) -> int:
+    """In copies that follow one another. With no bound in time, a match may reach from one into the next."""
+    by_id = readings_by_id(data / "events.jsonl").values()
+    return sum(len(list(climbs([value for _, value in readings] * copies))) for readings in by_id)
+
+
+def drops_in(source: Path, within_ms: int) -> Iterator[Row]:
+    for sensor, readings in readings_by_id(source).items():
+        next_low = None
+        for time, value in reversed(readings):
+            if value < 20:
+                next_low = time
+            elif value > 50 and next_low is not None and next_low - time < within_ms:
+                yield {"id": sensor, "sensor": sensor, "high_ms": time, "low_ms": next_low}
+
+
 ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "validate": validate,
     "filter": filter_,
@@ -97,6 +140,8 @@ ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "standardize": standardize,
     "window": window,
     "join": join,
+    "rises": lambda data: rises_in(data / "events.jsonl"),
+    "drop": lambda data: drops_in(data / "events.jsonl", 5 * MINUTE_MS),
 }
 
 
@@ -121,6 +166,16 @@ def differences(want: Counter[str], output: Path) -> list[str]:
         if rows:
             found.append(f"{rows.total()} {label}, such as:")
             found.extend(f"  {row}" for row in list(rows)[:3])
+    return found
+
+
+def new_differences(want: Counter[str], output: Path, verified: set[bytes]) -> list[str]:
+    """As differences(), but quick for an output whose digest is in `verified`. Adds that of a right one."""
+    with output.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    found = [] if digest in verified else differences(want, output)
+    if not found:
+        verified.add(digest)
     return found
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from bench import generate, keys, verify
+from bench import generate, keys, scaling, verify
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,42 @@ def test_the_timed_answers_have_the_right_bounds(tmp_path):
     assert windows == [(60_000, 2, 5), (120_000, 1, 6)]
     pairs = [(row["event_ms"], row["label"]) for row in verify.join(tmp_path)]
     assert pairs == [(60_000, "0"), (120_000, "180000")]
+
+
+def readings(tmp_path, *times_and_values):
+    path = tmp_path / "events.jsonl"
+    path.write_text("\n".join(json.dumps({"id": 1, "ts": ts, "value": it}) for ts, it in times_and_values))
+    return path
+
+
+def test_rises_share_no_reading_and_reach_from_one_copy_into_the_next(tmp_path):
+    source = readings(tmp_path, *enumerate([3, 4, 4, 5, 6, 7, 8, 9, 10, 1, 2]))
+    assert [(row["start_ms"], row["low"], row["high"]) for row in verify.rises_in(source)] == [(2, 4, 7)]
+    assert verify.count_rises(tmp_path, 3) == 5
+
+
+def test_a_drop_ends_at_the_first_low_and_before_its_bound(tmp_path):
+    source = readings(tmp_path, (0, 51), (1, 51), (2, 50), (3, 20), (10, 19), (11, 0))
+    assert [(row["high_ms"], row["low_ms"]) for row in verify.drops_in(source, 10)] == [(1, 10)]
+    assert scaling.held_rows(source, 10) == (0 + 1 + 2 + 3 + 3 + 0) / 6
+
+
+def test_with_rare_lows_a_key_holds_as_many_rows_as_the_bound_has_room_for(tmp_path):
+    source = tmp_path / "rare-lows.jsonl"
+    generate.generate(source, 30_000)
+    short, long = (scaling.held_rows(source, seconds * 1000) for seconds in (10, 100))
+    assert long > 9 * short > 0
+
+
+def test_every_second_series_of_one_key_is_a_match(tmp_path):
+    source = tmp_path / "series.jsonl"
+    scaling.write_series(source, length=10, count=4)
+
+    def matches(within):
+        return [(row["first_ms"] - generate.START_MS, row["n"]) for row in scaling.series_in(source, within)]
+
+    assert matches(None) == [(10, 9), (30, 9)]
+    assert matches(5) == [(15, 4), (35, 4)]
 
 
 def test_a_later_copy_is_whole_minutes_later(tmp_path):
