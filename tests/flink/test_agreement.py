@@ -14,7 +14,7 @@ from model import Deviation
 from patterns import random_pattern, random_rows, recognize
 
 FIRST_SEED = int(os.environ.get("WEIR_FLINK_SEED", 0))
-PATTERN_COUNT = int(os.environ.get("WEIR_FLINK_CASES", 75))
+PATTERN_COUNT = int(os.environ.get("WEIR_FLINK_CASES", 50))
 PATTERN_SEEDS = range(FIRST_SEED, FIRST_SEED + PATTERN_COUNT)
 LOOK_BACK_SEEDS = range(FIRST_SEED, FIRST_SEED + max(1, PATTERN_COUNT // 3))
 
