@@ -63,7 +63,7 @@ class WEIR_API App {
   /// throws Error.
   Summary run(const RunOptions& options = {}) const;  // NOLINT(modernize-use-nodiscard)
   /// The plan, for people. Throws Error.
-  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] std::string describe(const RunOptions& options = {}) const;
 
   // Functions for that SQL. Their parameters' types say what they take. A NULL for one that is not a
   // std::optional makes the result NULL, with no call. If one throws, the record is a dead letter.

@@ -55,7 +55,7 @@ struct RunOptions {
 struct Summary {
   /// Records that came from outside the application.
   std::uint64_t read = 0;
-  /// Records that it wrote to its sinks.
+  /// Records that it wrote to its sinks, and rows that it printed.
   std::uint64_t written = 0;
   std::uint64_t dead_letters = 0;
   bool operator==(const Summary&) const = default;

@@ -71,11 +71,13 @@ class WEIR_API Session {
   template <class K, class V>
   void push(const std::string& topic, const K& key, const V& value, std::optional<Timestamp> time = {},
             Headers headers = {}) {
-    push_cells({.topic = topic, .timestamp = time, .headers = std::move(headers)},
-               detail::lasting_schema<detail::Held<const K&>>(),
-               detail::lasting_schema<detail::Held<const V&>>(), [&](detail::Memory& memory) {
-                 return std::pair(detail::write_given(key, memory), detail::write_given(value, memory));
-               });
+    push_typed({.topic = topic, .timestamp = time, .headers = std::move(headers)}, key, value, std::nullopt);
+  }
+  /// Only a record can have a window.
+  template <class K, class V>
+  void push(const std::string& topic, const Record<K, V>& record) {
+    push_typed({.topic = topic, .timestamp = record.timestamp, .headers = record.headers}, record.key,
+               record.value, record.window);
   }
   template <class V>
   void push(const std::string& topic, const V& value) {
@@ -134,8 +136,15 @@ class WEIR_API Session {
   using CellReader =
       std::function<std::function<void()>(const Message&, detail::Cell, detail::Cell, std::optional<Window>)>;
 
-  void push_cells(Message message, const detail::Schema* key, const detail::Schema* value,
-                  const CellWriter& write);
+  template <class K, class V>
+  void push_typed(Message message, const K& key, const V& value, std::optional<Window> window) {
+    push_cells(std::move(message), window, detail::lasting_schema<detail::Held<const K&>>(),
+               detail::lasting_schema<detail::Held<const V&>>(), [&](detail::Memory& memory) {
+                 return std::pair(detail::write_given(key, memory), detail::write_given(value, memory));
+               });
+  }
+  void push_cells(Message message, std::optional<Window> window, const detail::Schema* key,
+                  const detail::Schema* value, const CellWriter& write);
   std::function<void(const Message&)> cell_reader(const std::string& topic, const detail::Schema* key,
                                                   const detail::Schema* value, CellReader read);
 

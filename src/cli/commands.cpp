@@ -1,20 +1,15 @@
 #include "cli/commands.hpp"
 
 #include <array>
-#include <exception>
 #include <memory>
-#include <new>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "base/error.hpp"
 #include "cli/command.hpp"
-#include "cli/scripts.hpp"
-#include "cli/signals.hpp"
+#include "cli/exit_status.hpp"
 #include "cli/standard_streams.hpp"
-#include "transport/files/file_transport.hpp"
 
 namespace weir::cli {
 namespace {
@@ -53,29 +48,10 @@ Status perform(int argc, const char* const* argv) {
   std::unreachable();  // parsing requires one
 }
 
-Status perform_and_report(int argc, const char* const* argv) {
-  try {
-    return perform(argc, argv);
-  } catch (const files::OutputClosed&) {
-    return Status::failed;  // the reader has what it wanted, as with `| head`, and needs no message
-  } catch (const UsageError& error) {
-    report("error", error.what(), error.hint());
-    return Status::misused;
-  } catch (const Error& error) {
-    report("error", error.what(), error.hint());
-  } catch (const std::bad_alloc&) {
-    report("error", "out of memory");
-  } catch (const std::exception& error) {
-    report("error", error.what());
-  }
-  return Status::failed;
-}
-
 }  // namespace
 
 int main(int argc, const char* const* argv) {
-  ignore_write_signals();
-  return std::to_underlying(perform_and_report(argc, argv));
+  return exit_status_of([&] { return perform(argc, argv); });
 }
 
 }  // namespace weir::cli

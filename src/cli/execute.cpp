@@ -83,20 +83,45 @@ void execute_on(runtime::Transport& transport, const std::vector<files::WrittenF
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace
-
-void execute(const runtime::Pipeline& pipeline, const Setting& setting,
-             const std::optional<std::filesystem::path>& script_file) {
+/// Calls `use` with the setting's transport, and with the list of the files that this will have written.
+template <class Use>
+auto with_transport(const runtime::Pipeline& pipeline, const Setting& setting,
+                    const std::vector<std::filesystem::path>& scripts, Use use) {
   if (const auto* options = std::get_if<kafka::Options>(&setting.transport)) {
     kafka::KafkaTransport transport(*options, open_loaded_files(setting.loaded_files, pipeline.topology()));
-    execute_on(transport, {}, pipeline, setting);
-    return;
+    return use(transport, std::vector<files::WrittenFile>());
   }
   files::Options options = std::get<files::Options>(setting.transport);
   options.protected_files.assign(pipeline.files().begin(), pipeline.files().end());
-  if (script_file) options.protected_files.push_back(*script_file);
+  options.protected_files.insert(options.protected_files.end(), scripts.begin(), scripts.end());
   files::FileTransport transport(std::move(options));
-  execute_on(transport, transport.written(), pipeline, setting);
+  return use(transport, transport.written());
+}
+
+}  // namespace
+
+void execute(const runtime::Pipeline& pipeline, const Setting& setting,
+             const std::vector<std::filesystem::path>& scripts) {
+  with_transport(pipeline, setting, scripts, [&](runtime::Transport& transport, const auto& written) {
+    execute_on(transport, written, pipeline, setting);
+  });
+}
+
+runtime::Tally execute_quietly(const runtime::Pipeline& pipeline, const Setting& setting,
+                               const std::vector<std::filesystem::path>& scripts,
+                               const std::stop_token& stop) {
+  return with_transport(
+      pipeline, setting, scripts, [&](runtime::Transport& transport, const auto& /*written*/) {
+        StandardConsole console(pipeline.topology(), /*as_tables=*/is_terminal(STDOUT_FILENO));
+        runtime::Run run(setting.run, console);
+        const std::stop_callback on_stop(stop, [&run] { run.request_stop(); });
+        const WaitForRegistry wait_for_registry(setting.compile.registry.get(), run);
+        const Reporter reporter(pipeline.topology(), run, /*draws_bar=*/false);
+        transport.run(pipeline, run);
+        runtime::Tally totals = run.totals();
+        console.correct(totals);
+        return totals;
+      });
 }
 
 }  // namespace weir::cli

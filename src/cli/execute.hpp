@@ -1,7 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <stop_token>
+#include <vector>
 
 #include "cli/setting.hpp"
 #include "runtime/pipeline.hpp"
@@ -9,8 +10,13 @@
 namespace weir::cli {
 
 /// Runs a pipeline to its end, with progress and a closing summary. No output may overwrite
-/// `script_file` or a file that the script names. Throws UsageError or RunError.
+/// `scripts` or a file that they name. Throws UsageError or RunError.
 void execute(const runtime::Pipeline& pipeline, const Setting& setting,
-             const std::optional<std::filesystem::path>& script_file);
+             const std::vector<std::filesystem::path>& scripts);
+
+/// The same inside another program: with no progress bar or summary, and stopped by `stop` and by no signal.
+runtime::Tally execute_quietly(const runtime::Pipeline& pipeline, const Setting& setting,
+                               const std::vector<std::filesystem::path>& scripts,
+                               const std::stop_token& stop);
 
 }  // namespace weir::cli

@@ -30,9 +30,11 @@ class PlainFormatter final : public CLI::Formatter {
 UsageError explain(const CLI::ParseError& error, const CLI::App& root) {
   const std::vector<CLI::App*> chosen = root.get_subcommands();
   const CLI::App& app = chosen.empty() ? root : *chosen.front();
-  const std::string help = fmt::format("see weir {}--help", chosen.empty() ? "" : app.get_name() + " ");
+  const std::string help =
+      fmt::format("see {} {}--help", root.get_name(), chosen.empty() ? "" : app.get_name() + " ");
+  const bool lacks_command = chosen.empty() && root.get_require_subcommand_min() > 0;
   const std::vector<std::string> extras = app.remaining();
-  if (extras.empty()) return UsageError(chosen.empty() ? "no command is given" : error.what(), help);
+  if (extras.empty()) return UsageError(lacks_command ? "no command is given" : error.what(), help);
 
   std::vector<std::string> known;
   for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
@@ -40,7 +42,7 @@ UsageError explain(const CLI::ParseError& error, const CLI::App& root) {
     if (option->nonpositional()) known.push_back(option->get_name());
   }
   const std::string& extra = extras.front();
-  std::string_view kind = chosen.empty() ? "unknown command" : "unexpected argument";
+  std::string_view kind = lacks_command ? "unknown command" : "unexpected argument";
   if (extra.size() > 1 && extra.starts_with('-')) kind = "unknown option";
   // What follows "=" may be a secret.
   const std::string name = extra.substr(0, extra.find('='));
@@ -107,9 +109,12 @@ Option Options::add_flag(const std::string& spelling, bool& value, const std::st
 
 bool Options::is_chosen() const { return app_->parsed(); }
 
-CommandLine::CommandLine()
-    : root_(std::make_unique<CLI::App>("weir: an event processor for Apache Kafka, and for files", "weir")) {
+CommandLine::CommandLine(const std::string& program, const std::string& summary)
+    : root_(std::make_unique<CLI::App>(summary, program)) {
   root_->formatter(std::make_shared<PlainFormatter>());
+}
+
+CommandLine::CommandLine() : CommandLine("weir", "weir: an event processor for Apache Kafka, and for files") {
   root_->require_subcommand(1);
   root_->set_version_flag("--version",
                           fmt::format("weir {} (simdjson: {})", WEIR_VERSION, json::instruction_set()));

@@ -63,7 +63,10 @@ class Options {
 
 class CommandLine {
  public:
+  /// That of weir, which has commands.
   CommandLine();
+  /// That of a program with none.
+  CommandLine(const std::string& program, const std::string& summary);
   CommandLine(const CommandLine&) = delete;
   CommandLine& operator=(const CommandLine&) = delete;
   CommandLine(CommandLine&&) = delete;
@@ -71,6 +74,8 @@ class CommandLine {
   ~CommandLine();
 
   Options add_command(const std::string& name, const std::string& summary);
+  /// Those that belong to no command.
+  Options options() { return Options(root_.get()); }
 
   /// Gives the text to show instead of running a command, for --help or --version. Throws UsageError.
   std::optional<std::string> parse(int argc, const char* const* argv);

@@ -28,8 +28,12 @@ runtime::Run::Options RunOptions::finish() const {
           .memory_bytes = memory_.transform(parse_memory_size)};
 }
 
-SettingOptions::SettingOptions(Options options, ScriptOptions& script) : script_(script), run_(options) {
-  options.add({"--group", "ID"}, kafka_.group, "Names the application; Kafka runs require it");
+SettingOptions::SettingOptions(Options options, ScriptOptions& script, std::string default_group)
+    : script_(script), run_(options) {
+  kafka_.group = std::move(default_group);
+  options.add({"--group", "ID"}, kafka_.group,
+              kafka_.group.empty() ? "Names the application; Kafka runs require it"
+                                   : "Names the application (default " + printable(kafka_.group) + ")");
   script.add_settings(options);
 
   options.start_group("On Kafka");

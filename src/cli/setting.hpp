@@ -42,7 +42,7 @@ class RunOptions {
 class SettingOptions {
  public:
   /// Declares them. `script` gains --config and -X, and must outlive this.
-  SettingOptions(Options options, ScriptOptions& script);
+  SettingOptions(Options options, ScriptOptions& script, std::string default_group = {});
 
   [[nodiscard]] Option brokers() const { return *brokers_; }
 

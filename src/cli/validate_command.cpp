@@ -59,7 +59,7 @@ class ValidateCommand final : public Command {
     const runtime::Pipeline pipeline =
         runtime::Pipeline::compile(expansion.script, expansion.setting.compile);
     for (const Warning& warning : pipeline.warnings()) report("warning", warning.message, warning.hint);
-    execute(pipeline, expansion.setting, std::nullopt);
+    execute(pipeline, expansion.setting, {});
     return Status::finished;
   }
 

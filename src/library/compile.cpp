@@ -2,8 +2,10 @@
 
 #include <string_view>
 
-#include "base/log.hpp"
 #include "base/text.hpp"
+#include "cli/scripts.hpp"
+#include "cli/standard_streams.hpp"
+#include "library/errors.hpp"
 #include "library/queries.hpp"
 #include "library/sql_functions.hpp"
 #include "plan/binder.hpp"
@@ -11,19 +13,45 @@
 namespace weir::library {
 namespace {
 
+// A span counts from the start of the first script, as if each followed the last after one more byte. So it
+// also says which script it is in.
+
 class Application final : public plan::Extension {
  public:
-  explicit Application(const detail::Graph& graph) : graph_(graph) {}
-  void add_queries(plan::Catalog& catalog) const override { library::add_queries(graph_, catalog); }
+  Application(const detail::Graph& graph, const runtime::CompileOptions& options)
+      : graph_(graph), options_(options) {}
+
+  void add_queries(plan::Catalog& catalog) const override {
+    const Script& own = catalog.script();
+    std::size_t start = 0;
+    for (const Script& script : graph_.scripts) {
+      const Script shifted{.text = std::string(start, ' ') + script.text, .folder = script.folder};
+      plan::bind_statements(shifted, catalog, options_.variables);
+      catalog.read_from(own);
+      start = shifted.text.size() + 1;
+    }
+    library::add_queries(graph_, catalog);
+  }
 
  private:
   const detail::Graph& graph_;
+  const runtime::CompileOptions& options_;
 };
 
-/// What the builder has made has no place in the script.
-bool has_place(Span span) { return span.end > 0; }
+/// As render() shows it. Nothing for what the builder has made, which has no place in a script.
+std::optional<std::string> render_in_place(const detail::Graph& graph, Warning warning) {
+  if (warning.span.end == 0) return std::nullopt;
+  for (const Script& script : graph.scripts) {
+    const auto size = static_cast<std::uint32_t>(script.text.size() + 1);
+    if (warning.span.begin < size)
+      return render({.name = script.name.empty() ? graph.name + ".sql" : script.name, .text = script.text},
+                    warning);
+    warning.span = {.begin = warning.span.begin - size, .end = warning.span.end - size};
+  }
+  return std::nullopt;
+}
 
-/// render() begins with "error: " or "warning: ", which whoever shows the text adds again.
+/// render() begins with "warning: ".
 std::string without_severity(std::string_view rendered) {
   return std::string(trim(rendered.substr(rendered.find(' '))));
 }
@@ -31,25 +59,32 @@ std::string without_severity(std::string_view rendered) {
 }  // namespace
 
 runtime::Pipeline compile(const detail::Graph& graph, runtime::CompileOptions options) {
-  const Script script{.name = graph.name + ".sql", .text = graph.sql};
-  const Application application(graph);
+  const Application application(graph, options);
   options.extension = &application;
   const std::vector<functions::Extra> extras = extras_of(graph.functions);
   const functions::ExtrasInScope in_scope(extras);
   if (options.group.empty()) options.group = graph.name;
   try {
-    runtime::Pipeline pipeline = runtime::Pipeline::compile(script, options);
+    runtime::Pipeline pipeline = runtime::Pipeline::compile({}, options);
     if (pipeline.topology().steps.empty())
       throw UsageError("the application has nothing to run", "end a stream with to() or for_each()");
-    for (const Warning& warning : pipeline.warnings()) {
-      log::warn(has_place(warning.span)
-                    ? without_severity(render(script, warning))
-                    : warning.message + (warning.hint.empty() ? "" : "; " + warning.hint));
-    }
     return pipeline;
   } catch (const ScriptError& error) {
-    if (has_place(error.span())) throw UsageError(without_severity(render(script, error)));
-    throw UsageError(error.what(), error.hint());
+    if (const auto placed = render_in_place(graph, {.span = error.span(), .message = error.what()}))
+      throw PlacedError(without_severity(*placed), error.hint());
+    throw UsageError(error.what(), in_builder_words(error.hint()));
+  } catch (const UsageError& error) {
+    throw UsageError(error.what(), in_builder_words(error.hint()));
+  }
+}
+
+void show_warnings(const detail::Graph& graph, const runtime::Pipeline& pipeline) {
+  for (const Warning& warning : pipeline.warnings()) {
+    if (const std::optional<std::string> placed = render_in_place(graph, warning)) {
+      cli::write_message(*placed);
+    } else {
+      cli::report("warning", warning.message, in_builder_words(warning.hint));
+    }
   }
 }
 

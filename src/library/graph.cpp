@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "cli/scripts.hpp"
+#include "library/errors.hpp"
 #include "weir/app.hpp"
 
 namespace weir::library {
@@ -23,8 +25,16 @@ namespace weir::v1 {
 App::App(std::string name) : graph_(std::make_shared<detail::Graph>(std::move(name))) {}
 
 void App::sql(const std::string& statements) {
-  if (!graph_->sql.empty()) graph_->sql += '\n';
-  graph_->sql += statements;
+  std::vector<Script>& scripts = graph_->scripts;
+  if (scripts.empty() || !scripts.back().name.empty()) {
+    scripts.push_back({.text = statements});
+  } else {
+    scripts.back().text += '\n' + statements;
+  }
+}
+
+void App::sql_file(const std::string& path) {
+  graph_->scripts.push_back(library::with_public_errors([&] { return cli::load_script(path); }));
 }
 
 const detail::Graph& detail::Graph::of(const App& app) { return *app.graph_; }

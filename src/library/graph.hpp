@@ -65,7 +65,8 @@ struct Outlet {
 /// An application as the builder leaves it.
 struct weir::v1::detail::Graph {
   std::string name;
-  std::string sql;
+  /// One without a name has the text of sql().
+  std::vector<Script> scripts;
   std::vector<library::Step> steps;
   std::vector<library::Outlet> outlets;
   std::vector<std::shared_ptr<const SqlFunction>> functions;

@@ -111,7 +111,10 @@ void warn_of_printed_streams(Catalog& catalog) {
 
 }  // namespace
 
-void bind_statements(const Script& script, Catalog& catalog) { bind_script(script, {}, catalog); }
+void bind_statements(const Script& script, Catalog& catalog,
+                     const std::map<std::string, std::string>& variables) {
+  bind_script(script, variables, catalog);
+}
 
 Plan bind(const Script& script, const Surroundings& surroundings) {
   Catalog catalog(surroundings.group, surroundings.shows_final_rows);

@@ -34,6 +34,7 @@ struct Surroundings {
 Plan bind(const Script& script, const Surroundings& surroundings);
 
 /// Carries out more statements. The script must outlive the catalog's next use. Throws ScriptError.
-void bind_statements(const Script& script, Catalog& catalog);
+void bind_statements(const Script& script, Catalog& catalog,
+                     const std::map<std::string, std::string>& variables = {});
 
 }  // namespace weir::plan
