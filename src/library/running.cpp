@@ -72,7 +72,8 @@ std::optional<runtime::Pipeline> compile_and_report(const detail::Graph& graph,
 
 cli::Status perform(const detail::Graph& graph, std::span<const char* const> words) {
   // Not the first word, as a program may have taken arguments of its own off the front.
-  cli::CommandLine line(program_invocation_short_name, printable(graph.name) + ": runs on Apache Kafka, or on files");
+  cli::CommandLine line(program_invocation_short_name,
+                        printable(graph.name) + ": runs on Apache Kafka, or on files");
   bool only_checks = false;
   line.options().add_flag("--check", only_checks, "Show the errors, warnings and plan; read no data");
   cli::RunArguments arguments(line.options(), graph.name);

@@ -56,7 +56,9 @@ std::span<const Value> with_text_at(std::span<const std::string> path, std::stri
 
 /// The layout that a producer of the stream's values would have.
 formats::Layout producer_layout(formats::Layout layout, const plan::Stream& stream) {
-  for (Field& column : layout.columns) column = plan::spelled_as_declared(column);
+  if (!layout.schema) {
+    for (Field& column : layout.columns) column = plan::spelled_as_declared(column);
+  }
   if (!stream.event_types) return layout;
   const plan::EventTypes& types = *stream.event_types;
   if (types.by == By::field && layout.wrapped && !find_field(layout.columns, types.path.front()))
