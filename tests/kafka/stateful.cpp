@@ -97,7 +97,7 @@ void release(const std::string& account, weir::Timestamp /*time*/, Holder& holde
 
 int main(int argc, char** argv) {
   weir::App app("stateful");
-  const weir::SourceOptions options{.with = {{"DEAD_LETTER_TOPIC", "rejects"}}};
+  const weir::SourceOptions options{.dead_letters = "rejects"};
   const auto orders = app.stream<std::string, Order>("orders", options);
   const auto payments = app.stream<std::string, Payment>("payments", options);
   const auto accounts = app.table<std::string, Account>("accounts", {.with = {{"LOAD_FIRST", "true"}}});
