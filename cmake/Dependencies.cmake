@@ -28,6 +28,9 @@ add_library(RdKafka::rdkafka SHARED IMPORTED)
 set_target_properties(RdKafka::rdkafka PROPERTIES IMPORTED_LOCATION ${RDKAFKA_LIBRARY}
                                                   INTERFACE_INCLUDE_DIRECTORIES ${RDKAFKA_INCLUDE_DIR})
 
+# It comes with librdkafka, and so do its headers.
+find_library(SASL_LIBRARY sasl2 REQUIRED)
+
 # RocksDB's CMake package asks for the development files of every library that it was built with.
 find_path(ROCKSDB_INCLUDE_DIR rocksdb/db.h REQUIRED)
 find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)

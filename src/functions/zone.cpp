@@ -2,7 +2,6 @@
 
 #include <absl/time/time.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/system_files.hpp"
 #include "base/text.hpp"
 
 namespace weir::functions {
@@ -78,20 +78,14 @@ std::string_view full_name(std::string_view abbreviation, int offset) {
   return {};
 }
 
-/// Adds the tzdata that a package manager has put beside Abseil's library.
-int add_folder_beside(dl_phdr_info* library, std::size_t /*size*/, void* folders) {
-  const fs::path path = library->dlpi_name;
-  if (!path.filename().native().starts_with("libabsl_time_zone")) return 0;
-  static_cast<std::vector<fs::path>*>(folders)->push_back(path.parent_path() / "../share/zoneinfo");
-  return 1;
-}
-
 std::vector<fs::path> zone_folders() {
   std::vector<fs::path> folders;
   const char* chosen = std::getenv("TZDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
   if (chosen != nullptr && *chosen != '\0') folders.emplace_back(chosen);
   folders.emplace_back("/usr/share/zoneinfo");
-  dl_iterate_phdr(add_folder_beside, &folders);
+  // The tool environment and an installed tree both have tzdata beside Abseil's library.
+  if (const auto beside = folder_of_library("libabsl_time_zone"))
+    folders.push_back(*beside / "../share/zoneinfo");
   return folders;
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <memory>
 #include <ranges>
 #include <string_view>
@@ -14,6 +13,7 @@
 #include "base/base64.hpp"
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/system_files.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 
@@ -45,11 +45,6 @@ constexpr auto known_names = std::to_array<std::string_view>({
     "ssl.keystore.key",
     "ssl.endpoint.identification.algorithm",
 });
-
-/// Where Linux distributions keep their authorities. libcurl would look where it was built.
-constexpr std::array<std::string_view, 4> system_authorities = {
-    "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-    "/etc/ssl/cert.pem"};
 
 std::string_view without_prefix(std::string_view name) {
   for (const std::string_view prefix : prefixes) {
@@ -182,10 +177,10 @@ void read_tls(const Properties& properties, Access& access) {
   access.checks_host_name =
       !properties.has(identification) || to_upper(properties.get(identification)) == "HTTPS";
 
-  for (const std::string_view file : system_authorities) {
-    std::error_code error;
-    const bool has_none = access.authorities.file.empty() && access.authorities.text.empty();
-    if (has_none && std::filesystem::exists(file, error)) access.authorities.file = file;
+  if (access.authorities.file.empty() && access.authorities.text.empty()) {
+    SystemAuthorities system = system_authorities();
+    access.authorities.file = std::move(system.file);
+    access.authority_folder = std::move(system.folder);
   }
 }
 

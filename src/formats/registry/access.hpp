@@ -25,6 +25,7 @@ struct Access {
   std::vector<Address> addresses;
   std::vector<std::string> headers;
   Pem authorities;
+  std::string authority_folder;
   Pem certificate;
   Pem key;
   std::string key_password;

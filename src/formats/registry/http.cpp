@@ -108,6 +108,8 @@ Response exchange(const Access& access, const Address& address, const Request& r
     transfer.set(CURLOPT_POSTFIELDS, request.body.c_str());
   }
 
+  transfer.set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));  // a file where libcurl was built
+  if (!access.authority_folder.empty()) transfer.set(CURLOPT_CAPATH, access.authority_folder.c_str());
   transfer.set_pem(CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB, access.authorities);
   transfer.set_pem(CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB, access.certificate);
   transfer.set_pem(CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB, access.key);

@@ -1,18 +1,41 @@
 #include "transport/kafka/client.hpp"
 
 #include <fmt/format.h>
+#include <sasl/sasl.h>
 #include <syslog.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <string>
 #include <string_view>
+#include <system_error>
 
 #include "base/error.hpp"
+#include "base/system_files.hpp"
 #include "base/text.hpp"
 
 namespace weir::kafka {
+namespace {
+
+/// Kerberos is a plugin of Cyrus SASL, which would look for it where it was built.
+void find_sasl_plugins() {
+  if (std::getenv("SASL_PATH") != nullptr) return;  // NOLINT(concurrency-mt-unsafe): weir sets no variable
+  const auto beside = folder_of_library("libsasl2");
+  if (!beside) return;
+  std::string plugins = *beside / "sasl2";
+  std::error_code error;
+  if (std::filesystem::is_directory(plugins, error)) sasl_set_path(SASL_PATH_TYPE_PLUGIN, plugins.data());
+}
+
+}  // namespace
 
 Client::Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& diagnostics)
     : diagnostics_(&diagnostics) {
+  static std::once_flag once;
+  std::call_once(once, find_sasl_plugins);
+
   ErrorText why{};
   const auto refused = [&] {
     return UsageError(

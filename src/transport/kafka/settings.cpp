@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/system_files.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "transport/kafka/rdkafka.hpp"
@@ -138,6 +139,21 @@ void raise_to(Properties& properties, const std::string& key, std::size_t least)
   properties[key] = std::to_string(std::max(asked, static_cast<std::int64_t>(least)));
 }
 
+/// OpenSSL and libcurl would look for authorities where they were built.
+void trust_the_system(Properties& properties) {
+  const auto protocol = properties.find("security.protocol");
+  const bool brokers_use_tls = protocol != properties.end() && to_lower(protocol->second).ends_with("ssl");
+  const SystemAuthorities system = system_authorities();
+  const std::string& place = system.file.empty() ? system.folder : system.file;
+  // The setting takes one place. Without it, OpenSSL reads both variables itself.
+  if (brokers_use_tls && !system.from_environment && !properties.contains("ssl.ca.pem")) {
+    properties.try_emplace("ssl.ca.location", place);
+  }
+  if (properties.contains("sasl.oauthbearer.token.endpoint.url") && !properties.contains("https.ca.pem")) {
+    properties.try_emplace("https.ca.location", place);
+  }
+}
+
 }  // namespace
 
 std::optional<std::int64_t> find_number(const Properties& properties, std::string_view key) {
@@ -194,6 +210,7 @@ Properties Settings::over(Properties defaults) const {
     if (!entry.value.empty()) properties[std::string(entry.key)] = entry.value;
   }
   properties["bootstrap.servers"] = brokers_;
+  trust_the_system(properties);
   // Broken connections and skipped offsets are only told through the log.
   properties["log_level"] = user_.contains("debug") ? "7" : "6";
   properties["log.queue"] = "false";
