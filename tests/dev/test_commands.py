@@ -18,6 +18,10 @@ def dev(checkout, *arguments):
         (["fuzz", "slq"], "no part named 'slq'"),
         (["fuzz", "--seconds", "0"], "--seconds takes a whole number"),
         (["demo", "now"], "takes no arguments"),
+        (["package", "deb"], "takes no arguments"),
+        (["install"], "install takes one folder"),
+        (["install", ""], "install takes one folder"),
+        (["install", "--prefix=/opt"], "install takes one folder"),
     ],
 )
 def test_bad_usage_is_refused_before_anything_is_installed(checkout, arguments, cause):

@@ -1,0 +1,1 @@
+"""Makes the installed tree, and a tarball and a .deb of it."""
