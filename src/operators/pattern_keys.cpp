@@ -93,7 +93,8 @@ void PatternKeys::read(Key& key, packed::Reader entry) {
 
 bool PatternKeys::close(Key& key, std::int64_t stamp) {
   drop_chunks_before(key, key.matcher.rows().first());
-  const bool is_kept = key.matcher.is_live() || workspace_.program.remembers_every_key();
+  const bool is_kept =
+      key.matcher.is_live() || key.matcher.progress().matches > 0 || workspace_.program.remembers_rows();
   if (is_kept) {
     write(key, stamp);
   } else if (std::exchange(key.stamp, 0) != 0) {

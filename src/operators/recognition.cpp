@@ -84,8 +84,11 @@ class Recognizer final : public InOrder {
     PatternKeys::Key& key = keys_.open(name_.view(), shard().get(name_.view()));
     key.matcher.rows().append(stored_.view());
     key.matcher.pass_time(row.timestamp);
-    while (key.matcher.advance() == Matcher::Stop::failure) {
-      if (Verdict fault = note(*workspace_.conditions.failure(), context)) context.report(std::move(*fault));
+    if (workspace_.program.conditions_look_ahead) {
+      // It may be an earlier row that is tested now, and a failure is that row's.
+      key.matcher.put_off();
+    } else {
+      advance(key.matcher, context);
     }
     if (close(key)) context.counts().kept = true;
     return std::nullopt;
@@ -101,6 +104,12 @@ class Recognizer final : public InOrder {
   }
 
  private:
+  void advance(Matcher& matcher, Context& context) {
+    while (matcher.advance() == Matcher::Stop::failure) {
+      if (Verdict fault = note(*workspace_.conditions.failure(), context)) context.report(std::move(*fault));
+    }
+  }
+
   std::optional<Firing> expire(const state::Shard::Due& due, Context& context) override {
     firing_ = &keys_.open(due.key, due.value);
     firing_->matcher.pass_time(due.time);
@@ -123,6 +132,11 @@ class Recognizer final : public InOrder {
       } else if (stop == Matcher::Stop::result && rows_given_ < rows_per_firing) {
         measures_.begin(matcher.rows(), matcher.result());
         is_giving_ = true;
+        // Going over a long match is work too, and counts towards the end of the task's step.
+        const auto length =
+            static_cast<std::size_t>(matcher.result().path.end() - matcher.result().path.start);
+        rows_given_ += length / rows_per_firing;
+        context.counts().written_bytes += length;
       } else {
         close(*std::exchange(firing_, nullptr));
         return std::nullopt;

@@ -146,12 +146,28 @@ void check_skip(const Program& program) {
                     "skip to a later variable, or write AFTER MATCH SKIP TO NEXT ROW");
 }
 
+bool has_alternatives(const sql::Pattern& pattern) {
+  const bool chooses =
+      pattern.kind == sql::Pattern::Kind::alternation || pattern.kind == sql::Pattern::Kind::permutation;
+  return (chooses && pattern.parts.size() > 1) || std::ranges::any_of(pattern.parts, has_alternatives);
+}
+
+/// Whether a match is likely to have to wait for an earlier start that is still open.
+bool may_overtake(const Program& program) {
+  const auto branches = [](const Position& position) { return position.next.size() > 1; };
+  const bool lengths_differ =
+      program.automaton.start.size() > 1 || std::ranges::any_of(program.automaton.positions, branches);
+  return lengths_differ && !program.has_independent_starts() &&
+         (program.has_alternatives || !program.registers.empty());
+}
+
 }  // namespace
 
 std::shared_ptr<const Program> compile(Definition definition, const sql::Pattern& pattern) {
   auto program = std::make_shared<Program>();
   program->automaton = build_automaton(pattern, definition);
   program->definition = std::move(definition);
+  program->has_alternatives = has_alternatives(pattern);
   check_skip(*program);
   plan_conditions(*program);
   find_remembered(*program);
@@ -170,7 +186,7 @@ const Definition& definition_of(const Program& program) { return program.definit
 bool waits_for_time(const Program& program) {
   if (!program.definition.within) return false;
   if (program.definition.rows == sql::RowsPerMatch::one_or_timeout || program.conditions_look_ahead ||
-      program.measures_look_ahead)
+      program.measures_look_ahead || may_overtake(program))
     return true;
   const std::vector<Position>& positions = program.automaton.positions;
   // A match is held if it is not the first choice, as after a greedy quantifier.
@@ -183,6 +199,8 @@ bool waits_for_time(const Program& program) {
          std::ranges::any_of(positions, holds_a_match, &Position::next);
 }
 
-bool remembers_every_key(const Program& program) { return program.remembers_every_key(); }
+bool remembers_every_key(const Program& program) {
+  return program.remembers_rows() || program.numbers_matches;
+}
 
 }  // namespace weir::pattern

@@ -37,6 +37,7 @@ struct Term {
   Span span;
   Variables of;
   /// Rows of `of` to pass over. At most limits::pattern_offset, as is the size of `shift`.
+  /// Of a count in a condition, unless it is 0: all greater counts have the same effect.
   std::int64_t skip = 0;
   /// From there, rows of the partition to go on or back.
   std::int64_t shift = 0;

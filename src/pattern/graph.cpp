@@ -239,8 +239,7 @@ class GraphBuilder {
     throw ScriptError(whole_.span,
                       fmt::format("written out, the pattern has more variables than the limit of {}",
                                   with_commas(limits::pattern_positions)),
-                      "{n} repeats its part n times, and PERMUTE has every order of its parts; COUNT(v.*) in "
-                      "DEFINE can count instead");
+                      "{n} repeats its part n times, and PERMUTE has every order of its parts");
   }
 
   const Pattern& whole_;

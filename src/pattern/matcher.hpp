@@ -77,6 +77,8 @@ class Matcher {
   void pass_time(std::int64_t now) { progress_.now = std::max(progress_.now, now); }
 
   [[nodiscard]] Stop advance();
+  /// In place of advance(): it is due at once.
+  void put_off() { waits_until_ = progress_.now; }
   [[nodiscard]] const Result& result() const { return result_; }
   void take();
   [[nodiscard]] std::int64_t failed_row() const { return attempts_.end() - 1; }

@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace weir::pattern {
+namespace {
+
+constexpr std::size_t part_bytes = 1024;
+
+}  // namespace
 
 Measures::Measures(const Definition& definition) : definition_(definition), reader_(definition) {
   for (const Formula& measure : definition.measures) {
@@ -37,8 +42,23 @@ void Measures::settle(Tally& tally) {
   if (term.kind != Term::Kind::aggregate) return;
   for (const Path::Run& run : path.runs) {
     if (!run.label.is_in(term.of)) continue;
-    for (std::int64_t row = run.from; row < run.to; ++row) add(tally, {.row = row, .label = run.label});
+    for (std::int64_t row = run.from; row < run.to; ++row) {
+      add(tally, {.row = row, .label = run.label});
+      // Each row copies the state, so a large one is put together from parts. A full HISTOGRAM cannot be.
+      if (tally.state.size() < part_bytes || term.aggregate->type().is(TypeKind::map)) continue;
+      while (!parts_.empty() && parts_.back().size() <= 2 * tally.state.size()) merge_last_part(tally);
+      parts_.push_back(std::exchange(tally.state, {}));
+    }
   }
+  while (!parts_.empty()) merge_last_part(tally);
+}
+
+void Measures::merge_last_part(Tally& tally) {
+  scratch_.reset();
+  state_.clear();
+  reader_.merge(*tally.formula, *tally.term, parts_.back(), tally.state, state_);
+  tally.state = state_.view();
+  parts_.pop_back();
 }
 
 void Measures::add(Tally& tally, Mark mark) {
@@ -49,7 +69,7 @@ void Measures::add(Tally& tally, Mark mark) {
   scratch_.reset();
   state_.clear();
   reader_.begin(*rows_, number_, scratch_, tally.failure);
-  reader_.add(*tally.formula, *tally.term, tally.state, mark, state_);
+  reader_.add(*tally.formula, *tally.term, tally.state, mark, state_, mark.row + 1);
   tally.state = state_.view();
 }
 

@@ -41,6 +41,8 @@ class Measures {
 
   void settle(Tally& tally);
   void add(Tally& tally, Mark mark);
+  /// Merges the last part into the tally's state.
+  void merge_last_part(Tally& tally);
   [[nodiscard]] Value read(const Tally& tally);
   [[nodiscard]] static std::optional<std::int64_t> find_running(const Tally& tally);
 
@@ -54,6 +56,8 @@ class Measures {
   std::int64_t next_ = 0;
   Arena scratch_;
   Buffer state_;
+  /// Earlier states of the tally that is being settled, each larger than the next.
+  std::vector<std::string> parts_;
 };
 
 }  // namespace weir::pattern

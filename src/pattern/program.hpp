@@ -37,14 +37,16 @@ struct Program {
   bool measures_look_ahead = false;
   bool conditions_read_match_number = false;
   bool numbers_matches = false;
+  bool has_alternatives = false;
 
   /// Whether no match can skip or renumber another, so that none need wait for an earlier start.
   [[nodiscard]] bool has_independent_starts() const {
     return definition.skip == sql::Skip::to_next_row && !numbers_matches &&
            definition.rows != sql::RowsPerMatch::all_and_unmatched;
   }
-  [[nodiscard]] bool remembers_every_key() const {
-    return lookbehind > 0 || numbers_matches || automaton.first_start != automaton.start;
+  /// Whether a key's next row needs to know that there were rows before.
+  [[nodiscard]] bool remembers_rows() const {
+    return lookbehind > 0 || automaton.first_start != automaton.start;
   }
 };
 

@@ -2,7 +2,8 @@
 
 #include "types/packed.hpp"
 
-// The bytes are a count, which for FIRST and LAST stops at `skip` + 1, and then the marks that are kept.
+// The bytes are a count, which stops at `skip` + 1 unless all must be counted, and then the marks that are
+// kept.
 namespace weir::pattern {
 namespace {
 
@@ -26,8 +27,8 @@ Mark mark_of(std::int64_t code, bool keeps_label) {
 void Register::add(std::string_view bytes, Mark mark, Buffer& out) const {
   packed::Reader reader(bytes);
   const std::int64_t seen = bytes.empty() ? 0 : reader.integer();
-  const bool is_full = kind != Term::Kind::count && seen > skip;
-  if (is_full && kind == Term::Kind::first) {
+  const bool is_full = seen > skip && (kind != Term::Kind::count || skip > 0);
+  if (is_full && kind != Term::Kind::last) {
     out += bytes;
     return;
   }

@@ -41,12 +41,25 @@ void TermReader::read_arguments(const Formula& formula, const Term& term, Mark m
   }
 }
 
-void TermReader::add(const Formula& formula, const Term& term, std::string_view state, Mark mark,
-                     Buffer& out) {
+void TermReader::add(const Formula& formula, const Term& term, std::string_view state, Mark mark, Buffer& out,
+                     std::int64_t sequence) {
   read_arguments(formula, term, mark);
   const std::size_t before = out.view().size();
   expr::Frame frame{.arena = *arena_};
-  term.aggregate->add(state, {.arguments = arguments_}, out, frame);
+  term.aggregate->add(state, {.arguments = arguments_, .sequence = sequence}, out, frame);
+  fall_back(formula, frame, state, before, out);
+}
+
+void TermReader::merge(const Formula& formula, const Term& term, std::string_view earlier,
+                       std::string_view later, Buffer& out) {
+  const std::size_t before = out.view().size();
+  expr::Frame frame{.arena = *arena_};
+  term.aggregate->merge(earlier, later, out, frame);
+  fall_back(formula, frame, earlier, before, out);
+}
+
+void TermReader::fall_back(const Formula& formula, expr::Frame& frame, std::string_view state,
+                           std::size_t before, Buffer& out) {
   if (!frame.failure) return;
   checked({}, formula, frame);
   out.end_at(out.room(0) - (out.view().size() - before));

@@ -38,7 +38,11 @@ class TermReader {
   /// The term's argument, `shift` rows on from `row`. `label` is that of the row where it ends up.
   [[nodiscard]] Value navigate(const Formula& formula, const Term& term, std::int64_t row, Label label);
   /// Appends the aggregate's state with one more row, or as it was if that fails.
-  void add(const Formula& formula, const Term& term, std::string_view state, Mark mark, Buffer& out);
+  void add(const Formula& formula, const Term& term, std::string_view state, Mark mark, Buffer& out,
+           std::int64_t sequence = 0);
+  /// Appends the state of the rows of both, or the earlier if that fails.
+  void merge(const Formula& formula, const Term& term, std::string_view earlier, std::string_view later,
+             Buffer& out);
   /// It points into the state.
   [[nodiscard]] Value result(const Formula& formula, const Term& term, std::string_view state);
   [[nodiscard]] Value evaluate(const Formula& formula, std::span<const Value> terms);
@@ -46,6 +50,9 @@ class TermReader {
  private:
   /// Fills arguments_.
   void read_arguments(const Formula& formula, const Term& term, Mark mark);
+  /// If the frame has failed, puts `state` in place of all after the first `before` bytes.
+  void fall_back(const Formula& formula, expr::Frame& frame, std::string_view state, std::size_t before,
+                 Buffer& out);
   Value checked(Value value, const Formula& formula, expr::Frame& frame);
 
   const Definition& definition_;

@@ -202,6 +202,7 @@ class FormulaBinder {
     names.function = [this](expr::Call& call) {
       return is_term(call.syntax()) ? add(call.syntax()) : functions::bind(call);
     };
+    if (use_ == FormulaOf::condition) note_compared(expression);
     expr::ExpressionPtr code = expr::compile(expression, names);
     return {.terms = std::move(terms_),
             .value = expr::Labelled{.code = std::move(code),
@@ -211,10 +212,31 @@ class FormulaBinder {
   [[nodiscard]] const std::set<std::size_t>& reads() const { return reads_; }
 
  private:
+  /// A count that is only compared with numbers need go no further than the greatest. Starts that have all
+  /// come so far can then share their threads.
+  void note_compared(const sql::Expr& expression) {
+    for (const sql::Expr& operand : expression.operands) note_compared(operand);
+    const bool compares =
+        expression.kind >= sql::ExprKind::equal && expression.kind <= sql::ExprKind::greater_or_equal;
+    if (!compares && expression.kind != sql::ExprKind::between) return;
+    std::vector<const sql::Expr*> others;
+    std::int64_t greatest = 1;
+    for (const sql::Expr& operand : expression.operands) {
+      const std::optional<std::int64_t> number =
+          operand.kind == sql::ExprKind::integer_literal ? parse_integer(operand.text) : std::nullopt;
+      if (!number) others.push_back(&operand);
+      greatest = std::max(greatest, number.value_or(0));
+    }
+    if (others.size() == 1) compared_[others.front()] = greatest;
+  }
+
   /// Gives what reads the term's value. Terms that mean the same are one.
   expr::ExpressionPtr add(const sql::Expr& written) {
     Term term{.span = written.span};
     const sql::Expr& value = fill(term, written);
+    if (const auto found = compared_.find(&written);
+        found != compared_.end() && term.kind == Term::Kind::count)
+      term.skip = found->second;
     if (term.arguments.size() == 1 && !term.reads_classifier && !term.reads_match_number)
       term.column = expr::copied_column(*term.arguments.front());
     const std::string key =
@@ -292,6 +314,7 @@ class FormulaBinder {
   std::set<std::size_t> reads_;
   std::vector<Term> terms_;
   std::map<std::string, std::size_t> positions_;
+  std::map<const sql::Expr*, std::int64_t> compared_;
 };
 
 bool reads_only_last_row(const Term& term) {

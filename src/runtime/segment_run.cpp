@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "plan/layout.hpp"
 #include "runtime/row_json.hpp"
 
 namespace weir::runtime {
@@ -139,9 +140,10 @@ void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
   Standing standing;
   if (reading == Reading::caught_up) {
     const std::int64_t quiet = now - quiet_since_;
+    // With IDLE_TIMEOUT its time goes on, so the others need not be let past.
+    const bool is_idle = quiet >= Standing::idle_millis && !(query_.time.idle_timeout && may_give_old_rows());
     standing = watermark_.with_upstream(
-        {.status = quiet < Standing::idle_millis ? Standing::Status::caught_up : Standing::Status::idle,
-         .quiet_millis = quiet});
+        {.status = is_idle ? Standing::Status::idle : Standing::Status::caught_up, .quiet_millis = quiet});
   } else if (reading == Reading::ended && (nodes_.empty() || is_finished())) {
     // Until then a close may yet bring rows, which would be late if the others had been let go.
     standing.status = Standing::Status::idle;
@@ -155,6 +157,18 @@ void SegmentRun::tick(Reading reading, std::int64_t now, Output& out) {
     standing = {};
   }
   for (const auto& [way, sending] : senders_) sending.sender->announce(standing, now, out);
+}
+
+bool SegmentRun::may_give_old_rows() const {
+  return std::ranges::any_of(nodes_, [&](const auto& numbered) {
+    const auto& [position, node] = numbered;
+    const std::int64_t due = task_.shards.at(numbers_.changelogs[position])->next_due();
+    const operators::Spec& spec = node.planned->node->spec;
+    const bool gives_at_due_times =
+        plan::orders_rows(spec) || std::holds_alternative<operators::Custom>(spec);
+    return due != state::never &&
+           (node.code->hold_back(node.time) < node.time || (gives_at_due_times && is_usable(due)));
+  });
 }
 
 bool SegmentRun::is_finished() const {

@@ -117,6 +117,8 @@ class SegmentRun {
   /// A sender that had caught up before this task began may have found a backlog since, as at a new start.
   [[nodiscard]] bool is_from_before_start(const Record& record) const;
   [[nodiscard]] bool is_finished() const;
+  /// Whether time alone may yet bring a row that would be late if the tasks downstream went on without this.
+  [[nodiscard]] bool may_give_old_rows() const;
   [[nodiscard]] bool fire(const NodeRun& node);
   [[nodiscard]] bool hand_on(const NodeRun& node, const operators::Firing& firing);
   [[nodiscard]] state::Shard& home_of_watermark() const;

@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <unordered_map>
 
 #include "functions/aggregates/adder.hpp"
 #include "functions/aggregates/entries.hpp"
@@ -51,6 +52,34 @@ class CollectList final : public ListAggregate {
   std::size_t limit_;
 };
 
+/// Finds values in a list: by walking it, or through an index if both it and the values to find are many.
+class Finder {
+ public:
+  Finder(std::string_view list, std::string_view wanted, const EntryLayout& layout, Frame& frame)
+      : list_(list), layout_(layout), frame_(frame) {
+    constexpr std::size_t few_bytes = 256;
+    if (list.size() <= few_bytes || wanted.size() <= few_bytes) return;
+    for (EntryCursor entry(list, layout, frame); entry; entry.advance()) index_.emplace(entry->value, *entry);
+  }
+
+  std::optional<Entry> operator()(std::string_view value) const {
+    if (!index_.empty()) {
+      const auto found = index_.find(value);
+      return found == index_.end() ? std::nullopt : std::optional(found->second);
+    }
+    for (EntryCursor entry(list_, layout_, frame_); entry; entry.advance()) {
+      if (entry->value == value) return *entry;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::string_view list_;
+  const EntryLayout& layout_;
+  Frame& frame_;
+  std::unordered_map<std::string_view, Entry> index_;
+};
+
 /// Keeps each value once. If entries have numbers, they say how often it came.
 class DistinctList : public ListAggregate {
  public:
@@ -69,19 +98,13 @@ class DistinctList : public ListAggregate {
   }
 
  private:
-  std::optional<Entry> find(std::string_view list, std::string_view value, Frame& frame) const {
-    for (EntryCursor entry(list, layout(), frame); entry; entry.advance()) {
-      if (entry->value == value) return *entry;
-    }
-    return std::nullopt;
-  }
-
   /// Writes the entries of `state`, with their numbers changed by those in `changes`. Gives how many remain.
   std::size_t recount(std::string_view state, std::string_view changes, Sign sign, Buffer& out,
                       Frame& frame) const {
+    const Finder find(layout().has_numbers ? changes : std::string_view(), state, layout(), frame);
     std::size_t kept = 0;
     for (EntryCursor entry(state, layout(), frame); entry; entry.advance()) {
-      const auto change = layout().has_numbers ? find(changes, entry->value, frame) : std::nullopt;
+      const std::optional<Entry> change = find(entry->value);
       if (change) {
         const std::int64_t times = wrapped_sum(entry->number, change->number, sign);
         if (times <= 0) continue;
@@ -94,9 +117,10 @@ class DistinctList : public ListAggregate {
   }
 
   void join(std::string_view earlier, std::string_view later, Buffer& out, Frame& frame) const final {
+    const Finder find(earlier, later, layout(), frame);
     std::size_t count = recount(earlier, later, Sign::plus, out, frame);
     for (EntryCursor entry(later, layout(), frame); entry && count < limit_; entry.advance()) {
-      if (find(earlier, entry->value, frame)) continue;
+      if (find(entry->value)) continue;
       out += entry->bytes;
       ++count;
     }
