@@ -174,6 +174,7 @@ class Generator {
     using enum Condition::Kind;
     Term term = navigation(Term::Column::classifier);
     term.shift = 0;
+    if (term.of != 0 && !test_.subset.empty()) term.of = subset_name;
     if (random_.one_in(2)) term = {.column = Term::Column::classifier, .shift = -random_.among({1, 1, 2})};
     return {.kind = random_.among({equal, unequal, unequal, is_null}),
             .left = term,

@@ -9,10 +9,10 @@
 namespace weir::pattern_test {
 namespace {
 
-/// So many reach every feature.
-constexpr std::uint64_t least_seeds = 400;
-constexpr std::uint64_t default_seeds = is_sanitized ? least_seeds : 5000;
-constexpr int most_reports = 5;
+/// So many have a case of each size.
+constexpr std::uint64_t least_seeds = 128;
+constexpr std::uint64_t default_seeds = is_sanitized ? least_seeds : 4000;
+constexpr std::uint64_t most_reports = 5;
 
 std::optional<std::uint64_t> setting(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is one thread
@@ -22,9 +22,9 @@ std::optional<std::uint64_t> setting(const char* name) {
 /// For each feature, how many cases had it and gave something.
 class Coverage {
  public:
-  void add(const Case& test, const Findings& findings) {
-    const Expectation& expected = findings.expected;
-    if (expected.lines.empty()) return;
+  void add(const Case& test, const Expectation& expected) {
+    const bool may_be_refused = test.skip >= Skip::to_first && expected.matches == 0;
+    if (expected.lines.empty() || may_be_refused) return;
     add_words("PATTERN", pattern_sql(test),
               {" | ", "()", "PERMUTE", "{- ", "* ", "+ ", "{2}", "{2,}", "{,", "{1,2}", "*?", "+?", "??",
                "}?", "^", "$", "A FOLLOWED BY", "NOT FOLLOWED BY ("});
@@ -52,8 +52,6 @@ class Coverage {
     note("several keys", expected.lines.size() > 1);
     note("a tie", std::ranges::adjacent_find(test.events, {}, &Event::time) != test.events.end());
     note("a NULL", std::ranges::any_of(test.events, [](const Event& event) { return !event.x; }));
-    note("trimmed state", findings.trims > 0);
-    note("a restart between two steps", findings.restarts_amid_work > 0);
   }
 
   std::map<std::string, std::uint64_t> cases;
@@ -80,6 +78,17 @@ class Coverage {
   }
 };
 
+TEST(Property, TheCasesReachEveryFeature) {
+  constexpr std::uint64_t seeds = 1000;
+  Coverage coverage;
+  for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+    const Case test = generate(seed);
+    if (const std::optional<Expectation> expected = expectation_of(test)) coverage.add(test, *expected);
+  }
+  EXPECT_GT(coverage.cases["a match"], seeds / 3);
+  for (const auto& [feature, count] : coverage.cases) EXPECT_GT(count, 0U) << feature;
+}
+
 TEST(Property, AgreesWithBacktracking) {
   using enum Findings::Outcome;
   const std::optional<std::uint64_t> only = setting("WEIR_PATTERN_SEED");
@@ -87,30 +96,29 @@ TEST(Property, AgreesWithBacktracking) {
   const std::uint64_t first = only.value_or(1);
   const std::uint64_t seeds = asked.value_or(only ? 1 : default_seeds);
 
-  Coverage coverage;
-  std::uint64_t passed_over = 0;
-  int reports = 0;
+  std::map<Findings::Outcome, std::uint64_t> outcomes;
+  int trims = 0;
+  int restarts_amid_work = 0;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
+    const Case test = generate(seed);
     // A sanitizer ends the program without a word from the test.
     if (asked) fmt::print(stderr, "WEIR_PATTERN_SEED={}\n", seed);
-    const Case test = generate(seed);
+    if (only && !asked) fmt::print(stderr, "{}\nover {} rows\n", select_sql(test), test.events.size());
     const Findings findings = try_case(test);
-    if (findings.outcome == agreed) {
-      coverage.add(test, findings);
-    } else if (findings.outcome == too_hard || findings.outcome == rightly_refused) {
-      passed_over += findings.outcome == too_hard ? 1 : 0;
-    } else {
-      ADD_FAILURE() << report(test);
-      ASSERT_LT(++reports, most_reports) << "no more seeds are tried";
-    }
+    ++outcomes[findings.outcome];
+    trims += findings.trims;
+    restarts_amid_work += findings.restarts_amid_work;
+    if (findings.outcome == differed || findings.outcome == wrongly_refused) ADD_FAILURE() << report(test);
+    ASSERT_LT(outcomes[differed] + outcomes[wrongly_refused], most_reports) << "no more seeds are tried";
   }
 
   if (seeds < least_seeds) return;
-  fmt::print("Of {} cases, {} had a match and {} were too hard\n", seeds, coverage.cases["a match"],
-             passed_over);
-  EXPECT_LT(passed_over, seeds / 25);
-  EXPECT_GT(coverage.cases["a match"], seeds / 2);
-  for (const auto& [feature, count] : coverage.cases) EXPECT_GT(count, seeds / 1000) << feature;
+  fmt::print("Of {} cases, {} agreed, {} were rightly refused and {} were too hard\n", seeds,
+             outcomes[agreed], outcomes[rightly_refused], outcomes[too_hard]);
+  EXPECT_LT(outcomes[too_hard], seeds / 25);
+  EXPECT_GT(outcomes[agreed], seeds * 3 / 4);
+  EXPECT_GT(trims, 0);
+  EXPECT_GT(restarts_amid_work, 0);
 }
 
 }  // namespace

@@ -148,7 +148,7 @@ void Rig::follow_up() {
   for (bool has_worked = false, may_restart = true;; has_worked = true) {
     const bool has_written = !out_.records.empty();
     deliver();
-    if (storage_->is_over_budget()) {
+    if (storage_->is_over_budget() && wants_trim()) {
       commit();
       for (const auto& shard : shards_) shard->trim();
       ++trims;

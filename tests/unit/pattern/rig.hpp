@@ -62,6 +62,8 @@ class Rig {
 
   /// Asked after each call to the task.
   std::function<bool()> wants_restart = [] { return false; };
+  /// Asked after each call that leaves the state over its budget.
+  std::function<bool()> wants_trim = [] { return true; };
   int trims = 0;
   /// Those that came after one step of work() and before another.
   int restarts_amid_work = 0;

@@ -64,9 +64,8 @@ class Trial {
       : test_(test), findings_(findings), select_(select_sql(test)), random_(~test.seed) {}
 
   void run() {
-    // Each restart reads all the state, and a crowd has much.
-    const std::size_t often = test_.events.size() > 300 ? 300 : 1;
-    const std::size_t sometimes = 2 + random_.below(2 + test_.events.size() / 3);
+    const std::size_t often = calls_per_upset();
+    const std::size_t sometimes = often + 1 + random_.below(5);
     const std::size_t little = random_.among({1, 2000, 8000, 30'000});
 
     const runtime::Pipeline in_order = compile("CREATE STREAM o AS " + select_ + ";");
@@ -89,6 +88,11 @@ class Trial {
   std::string_view way_name = "compiling";
 
  private:
+  /// After a restart or a trim a key's stored rows are matched again, so a long input gets about a dozen.
+  [[nodiscard]] std::size_t calls_per_upset() const {
+    return test_.events.size() > 50 ? test_.events.size() / 12 : 1;
+  }
+
   /// No row is late, and rows of one time that meet in a partition keep their order.
   void shuffle() {
     std::map<std::int64_t, std::int64_t> arrival_by_id;
@@ -106,6 +110,7 @@ class Trial {
 
   void feed(Rig& rig, const Way& way) {
     way_name = way.name;
+    rig.wants_trim = [this] { return random_.one_in(calls_per_upset()); };
     rig.wants_restart = [this, &way] {
       return way.calls_per_restart > 0 && random_.one_in(way.calls_per_restart);
     };
