@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <numeric>
@@ -64,6 +65,51 @@ void check_long_runs(std::string_view pattern) {
 
 TEST(LongRun, OfALoopInALoop) { check_long_runs("(a+)+ b"); }
 TEST(LongRun, OfAChoiceBetweenEquals) { check_long_runs("(a|a)* b"); }
+
+/// What a run of rows with x = 0, and then one with x = 1, gives.
+Lines results_of_long_run(std::string_view clauses) {
+  const runtime::Pipeline pipeline = compile(query(clauses));
+  Lines results;
+  Rig rig(pipeline, [&](const Written& written) { results.emplace_back(written.value); });
+  for (std::int64_t id = 0; id <= long_run; ++id) rig.feed("k", id, id, row(id, id / long_run));
+  return results;
+}
+
+TEST(LongRun, IsCountedOnlyAsFarAsAConditionAsks) {
+  EXPECT_EQ(results_of_long_run("MEASURES COUNT(a.*) AS n PATTERN (a+ b) "
+                                "DEFINE a AS x = 0, b AS COUNT(a.*) >= 3 AND NOT (COUNT(*) BETWEEN 7 AND 9)"),
+            Lines{fmt::format(R"({{"N":{}}})", long_run)});
+}
+
+TEST(LongRun, IsCollectedInOrder) {
+  std::vector<std::int64_t> ids(long_run);
+  std::iota(ids.begin(), ids.end(), 0);
+  const std::string expected = fmt::format(R"({{"L":[{0}],"S":[{0}]}})", fmt::join(ids, ","));
+  const std::string clauses = fmt::format(
+      "MEASURES COLLECT_LIST(a.id) AS l, COLLECT_SET(CASE WHEN id = {} THEN id - 900 ELSE id END) AS s "
+      "PATTERN (a+ b) DEFINE a AS x = 0, b AS x = 1",
+      long_run);
+  EXPECT_TRUE(results_of_long_run(clauses) == Lines{expected});
+}
+
+TEST(Conditions, ThatFailWithNextReportTheRowThatWasTested) {
+  const runtime::Pipeline pipeline = compile(
+      "CREATE STREAM o WITH (ON_ERROR='DEAD_LETTER') AS SELECT * FROM s MATCH_RECOGNIZE "
+      "(PARTITION BY k MEASURES a.id AS a PATTERN (a) DEFINE a AS NEXT(x) / x > 100);");
+  std::vector<std::int64_t> letters;
+  Rig rig(pipeline, [&](const Written& written) { letters.push_back(written.is_letter ? written.id : -1); });
+  for (const std::int64_t id : {0, 1, 2}) rig.feed("k", id, id, row(id, id - 1));
+  EXPECT_EQ(letters, std::vector<std::int64_t>{1});
+}
+
+TEST(State, KeepsNoNumberForAKeyThatNeverMatched) {
+  const runtime::Pipeline pipeline =
+      compile(query("MEASURES MATCH_NUMBER() AS n PATTERN (a) DEFINE a AS x = 1"));
+  Rig rig(pipeline, [](const Written&) {});
+  rig.feed("never", 0, 0, row(0, 0));
+  rig.feed("once", 1, 1, row(1, 1));
+  EXPECT_EQ(rig.stored_entries(), 1U);
+}
 
 // Limits.
 

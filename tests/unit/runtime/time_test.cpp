@@ -15,19 +15,21 @@ std::int64_t now = 0;
 /// A windowed count over a new key: two tasks that read, and one or two after the repartition.
 class Rig {
  public:
-  explicit Rig(const std::string& properties = "")
-      : pipeline_(compile("CREATE STREAM s (g STRING) WITH (KAFKA_TOPIC='in', VALUE_FORMAT='JSON'" +
-                          properties +
-                          "); CREATE TABLE c AS SELECT g, COUNT(*) AS n FROM s "
-                          "WINDOW TUMBLING (SIZE 10 SECONDS) GROUP BY g EMIT FINAL;")) {
+  /// `from` may stand for the stream `s`, with state in the tasks that read.
+  explicit Rig(const std::string& properties = "", const std::string& from = "s")
+      : pipeline_(compile(std::string("CREATE STREAM s (") + (from == "s" ? "" : "k STRING KEY, ") +
+                          "g STRING) WITH (KAFKA_TOPIC='in', VALUE_FORMAT='JSON'" + properties +
+                          "); CREATE TABLE c AS SELECT g, COUNT(*) AS n FROM " + from +
+                          " WINDOW TUMBLING (SIZE 10 SECONDS) GROUP BY g EMIT FINAL;")) {
     now = 1'000'000;
     const std::size_t topics = pipeline_.topology().topics.size();
     wiring_.topics.resize(topics);
     wiring_.placement = pipeline_.place(std::vector(topics, runtime::Partitioning{.count = 2}));
     wiring_.wall_clock = [] { return now; };
     for (const std::int32_t partition : {0, 1}) {
-      readers_.push_back(pipeline_.make_task(0, partition, wiring_));
       shards_.push_back(storage_->open_scratch());
+      reader_shards_.push_back(storage_->open_scratch());
+      readers_.push_back(pipeline_.make_task(0, partition, wiring_, std::array{reader_shards_.back().get()}));
     }
     restart_counters();
   }
@@ -40,7 +42,8 @@ class Rig {
   }
 
   void read(std::int32_t partition, std::int64_t time) {
-    const Record record{.topic = "in", .partition = partition, .timestamp = time, .value = R"({"g":"d1"})"};
+    const Record record{
+        .topic = "in", .partition = partition, .timestamp = time, .key = "k", .value = R"({"g":"d1"})"};
     EXPECT_TRUE(readers_[partition]->process(0, record, out_));
     deliver();
   }
@@ -72,8 +75,10 @@ class Rig {
 
   void deliver() {
     for (std::size_t i = 0;; ++i) {
-      for (const auto& counter : counters_) {
-        while (counter->is_busy()) EXPECT_TRUE(counter->work(out_));
+      for (const auto* tasks : {&readers_, &counters_}) {
+        for (const auto& task : *tasks) {
+          while (task->is_busy()) EXPECT_TRUE(task->work(out_));
+        }
       }
       if (i == out_.records.size()) break;
       const runtime::OutputRecord record = out_.records[i];
@@ -92,6 +97,7 @@ class Rig {
   runtime::Wiring wiring_;
   std::unique_ptr<state::Storage> storage_ = state::open_in_memory(state::make_memory_disk(), 1 << 20);
   std::vector<std::unique_ptr<state::Shard>> shards_;
+  std::vector<std::unique_ptr<state::Shard>> reader_shards_;
   std::vector<std::unique_ptr<runtime::Task>> readers_;
   std::vector<std::unique_ptr<runtime::Task>> counters_;
   runtime::Output out_;
@@ -119,6 +125,17 @@ TEST(Watermark, AQuietTaskStopsHoldingTheOthersAfterTenSeconds) {
   EXPECT_EQ(rig.results, Lines());
   rig.wait(3);
   EXPECT_EQ(rig.results, one);
+}
+
+TEST(Watermark, AQuietTaskWithAnIdleTimeoutHoldsTheOthersWhileItOwesAMatch) {
+  Rig rig(
+      ", IDLE_TIMEOUT='10 SECONDS'",
+      "s MATCH_RECOGNIZE (PARTITION BY k MEASURES a.g AS g PATTERN (a NOT FOLLOWED BY b) WITHIN 1 MINUTE)");
+  rig.read(0, 1000);
+  rig.read(1, 3'600'000);
+  rig.wait(90);
+  EXPECT_EQ(rig.letters, Lines());
+  EXPECT_EQ(rig.results, (Lines{one.front(), one.front()}));
 }
 
 TEST(Watermark, ATaskThatDiedWhileIdleHoldsThemAgain) {
