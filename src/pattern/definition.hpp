@@ -31,8 +31,10 @@ using Variables = std::bitset<limits::pattern_variables>;
 /// | `CLASSIFIER()`, `CLASSIFIER(s)` | last      | all, s, with the classifier as its argument
 /// | `COUNT(*)`, `COUNT(a.*)`        | count     | all, a
 /// | `SUM(a.x + 1)`                  | aggregate | a
+///
+/// `all` has no spelling, and only a measure can have it. It is an ARRAY of `column` in each row of `of`.
 struct Term {
-  enum class Kind : std::uint8_t { first, last, count, aggregate, match_number, timed_out };
+  enum class Kind : std::uint8_t { first, last, count, aggregate, match_number, timed_out, all };
   Kind kind = Kind::last;
   Span span;
   Variables of;

@@ -34,7 +34,7 @@ void Measures::settle(Tally& tally) {
   if (term.kind == Term::Kind::count) tally.found = path.count(term.of);
   if (term.kind == Term::Kind::first || term.kind == Term::Kind::last)
     tally.found = path.find(term.kind, term.of, term.skip);
-  if (term.kind != Term::Kind::aggregate) return;
+  if (term.kind != Term::Kind::aggregate && term.kind != Term::Kind::all) return;
   for (const Path::Run& run : path.runs) {
     if (!run.label.is_in(term.of)) continue;
     for (std::int64_t row = run.from; row < run.to; ++row) add(tally, {.row = row, .label = run.label});
@@ -94,6 +94,7 @@ Value Measures::read(const Tally& tally) {
     case Term::Kind::match_number: return number_;
     case Term::Kind::timed_out: return Value::of_boolean(result_->kind == Result::Kind::timeout);
     case Term::Kind::aggregate: return reader_.result(*tally.formula, term, tally.state);
+    case Term::Kind::all: return reader_.collect(tally.rows, *term.column);
     case Term::Kind::count:
       return Value::of_integer(tally.is_running ? std::ssize(tally.rows) : *tally.found);
     case Term::Kind::first:

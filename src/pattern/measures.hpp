@@ -33,7 +33,7 @@ class Measures {
     /// For an aggregate. A failure spoils every later value.
     std::string state;
     std::optional<Failure> failure;
-    /// For the others, while running: the rows so far.
+    /// For `all`, and for the others while running: the rows so far.
     std::vector<std::int64_t> rows;
     /// For the others, if final: the count, or the row that was found.
     std::optional<std::int64_t> found;

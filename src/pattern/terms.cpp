@@ -13,6 +13,12 @@ Value TermReader::column(std::int64_t row, std::size_t index) const {
   return reader.value(definition_.columns[index].type, *arena_);
 }
 
+Value TermReader::collect(std::span<const std::int64_t> rows, std::size_t index) const {
+  const std::span<Value> items = arena_->array<Value>(rows.size());
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = column(rows[i], index);
+  return Value::of_items(items);
+}
+
 Value TermReader::navigate(const Formula& formula, const Term& term, std::int64_t row, Label label) {
   const std::int64_t target = row + term.shift;
   if (target < rows_->first() || target >= rows_->end()) return {};

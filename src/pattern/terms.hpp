@@ -35,6 +35,8 @@ class TermReader {
   [[nodiscard]] Value match_number() const { return columns_.back(); }
 
   [[nodiscard]] Value column(std::int64_t row, std::size_t index) const;
+  /// An ARRAY of that column of those rows.
+  [[nodiscard]] Value collect(std::span<const std::int64_t> rows, std::size_t index) const;
   /// The term's argument, `shift` rows on from `row`. `label` is that of the row where it ends up.
   [[nodiscard]] Value navigate(const Formula& formula, const Term& term, std::int64_t row, Label label);
   /// Appends the aggregate's state with one more row, or as it was if that fails.

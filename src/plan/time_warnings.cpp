@@ -24,6 +24,7 @@ const pattern::Program* pattern_of(const Query::PlacedNode& placed) {
 bool waits_for_time(const Query::PlacedNode& placed, const Query& query) {
   if (orders_rows(placed.node->spec) && query.time.allowed_lateness > 0) return true;
   if (const pattern::Program* program = pattern_of(placed)) return pattern::waits_for_time(*program);
+  if (const auto* custom = std::get_if<operators::Custom>(&placed.node->spec)) return custom->is_timed;
   const auto* aggregation = std::get_if<operators::Aggregation>(&placed.node->spec);
   return (aggregation != nullptr && aggregation->windows && aggregation->windows->emits_final) ||
          holds_unmatched_rows(placed);
@@ -53,7 +54,9 @@ void warn_of_endless_patterns(const Query& query, Plan& plan) {
         {.span = placed.node->span,
          .message = fmt::format(
              "the pattern of {} has no time bound, so a partial match may be kept for ever", query.name),
-         .hint = "add WITHIN after it, as in PATTERN (...) WITHIN 1 HOUR"});
+         // A program's pattern has no place in a script.
+         .hint = placed.node->span.end == 0 ? "give it one, as in within(1h)"
+                                            : "add WITHIN after it, as in PATTERN (...) WITHIN 1 HOUR"});
   }
 }
 

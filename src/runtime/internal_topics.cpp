@@ -17,8 +17,10 @@ namespace weir::runtime {
 namespace {
 
 /// What Kafka would not take in a name is replaced, and a hash then keeps such names apart.
-std::string legal_stem(const std::string& stem) {
-  constexpr std::size_t longest = max_topic_name_length - 48;
+std::string legal_stem(const std::string& stem, std::string_view suffix) {
+  constexpr std::size_t hash_and_dashes = 10;
+  const std::size_t longest =
+      max_topic_name_length - std::max<std::size_t>(48, suffix.size() + hash_and_dashes);
   std::string legal = stem.substr(0, longest);
   std::ranges::replace_if(legal, std::not_fn(is_topic_character), '_');
   return legal == stem ? legal : fmt::format("{}-{:08x}", legal, partition_of_key(stem, INT32_MAX));
@@ -46,9 +48,10 @@ void InternalTopics::note_input(const plan::Intake& intake, TopicId topic) {
 
 TopicId InternalTopics::add_topic(const std::string& query, const std::string& suffix, Topic::Role role) {
   const auto id = static_cast<TopicId>(topology_.topics.size());
-  topology_.topics.push_back({.name = fmt::format("{}-{}", legal_stem(plan_.group + '-' + query), suffix),
-                              .role = role,
-                              .is_read = role == Topic::Role::repartition});
+  topology_.topics.push_back(
+      {.name = fmt::format("{}-{}", legal_stem(plan_.group + '-' + query, suffix), suffix),
+       .role = role,
+       .is_read = role == Topic::Role::repartition});
   topology_.stateful_queries.back().internal_topics.push_back(id);
   return id;
 }
