@@ -104,10 +104,12 @@ class Ordeal:
         assert self._repartitions and internal("-changelog"), self._kafka.topics()
         for topic in internal("-changelog"):
             self._kafka.configure(topic, "segment.ms", "20000")  # or they would never be compacted
-        while self.feed.steps * workload.STEP_MS < workload.GRACE_MS + 2 * workload.WINDOW_MS:
+        until = workload.LATENESS_MS + workload.GRACE_MS + 2 * workload.WINDOW_MS
+        while self.feed.steps * workload.STEP_MS < until:
             self.feed.add(self.feed.room)
             self._catch_up()
         self._wait(lambda: sum(self._kafka.ends("windows")) > 0, "a window closes")
+        self._wait(lambda: sum(self._kafka.ends("unpaid")) > 0, "a pattern's time is up")
 
     def end(self) -> dict[str, workload.Verdict]:
         for process in self._fleet.values():

@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -52,7 +53,7 @@ def undisturbed(weir, tmp_path_factory):
     written = {sink: [] for sink in workload.SINKS}
     for line in map(json.loads, (folder / "out.jsonl").read_text().splitlines()):
         key = base64.b64decode(line["key_base64"]) if "key_base64" in line else (line["key"] or "").encode()
-        written[line["topic"]].append(Record(line["payload"].encode(), key))
+        written[line["topic"]].append(Record(line["payload"].encode(), key, timestamp=line["ts"]))
     return written
 
 
@@ -61,6 +62,12 @@ def flaws(written):
     return {
         sink: (len(it.lost), len(it.duplicated), len(it.wrong)) for sink, it in verdicts if not it.is_clean
     }
+
+
+def test_the_workload_has_both_matches_and_timeouts(undisturbed):
+    expired = Counter(record.json()["EXPIRED"] for record in undisturbed["dips"])
+    assert min(expired[True], expired[False]) > 100
+    assert 100 < len(undisturbed["unpaid"]) < STEPS / 2
 
 
 @pytest.mark.parametrize("sink", workload.SINKS)

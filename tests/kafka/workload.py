@@ -1,15 +1,16 @@
 """A script with state of several kinds, its input, and the check of its results against plain Python."""
 
 import json
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tests.kafka.witness import Record
 
 SOURCES = ("orders", "payments", "accounts")
-SINKS = ("totals", "windows", "paid", "enriched", "rejects")
+SINKS = ("totals", "windows", "paid", "enriched", "unpaid", "dips", "recent", "rejects")
 FLAWS = ("lost", "duplicated", "wrong")
 
 # Input comes in steps of an order and a payment, and event time follows the step's number, not the clock.
@@ -17,17 +18,22 @@ START_MS = 1_700_000_000_000
 STEP_MS = 10
 WINDOW_MS = 5_000
 WITHIN_MS = 8_000
-GRACE_MS = 40_000
+LATENESS_MS = 32_000
+GRACE_MS = 8_000
 # If no more steps than this are ever unprocessed, no record can be late, in whatever order they are read.
 MOST_STEPS_AHEAD = 3_000
 ACCOUNTS = 2_003
 STEPS_TO_PAY = 500
+DIP_MS = 2_000
+RECENT_MS = 45_000
 
 SCRIPT = f"""
 CREATE STREAM orders (account STRING KEY, id BIGINT, region STRING, amount BIGINT)
-  WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='JSON', DEAD_LETTER_TOPIC='rejects');
+  WITH (KAFKA_TOPIC='orders', VALUE_FORMAT='JSON', DEAD_LETTER_TOPIC='rejects',
+        ALLOWED_LATENESS='{LATENESS_MS} MILLISECONDS');
 CREATE STREAM payments (account STRING KEY, id BIGINT)
-  WITH (KAFKA_TOPIC='payments', VALUE_FORMAT='JSON', DEAD_LETTER_TOPIC='rejects');
+  WITH (KAFKA_TOPIC='payments', VALUE_FORMAT='JSON', DEAD_LETTER_TOPIC='rejects',
+        ALLOWED_LATENESS='{LATENESS_MS} MILLISECONDS');
 CREATE TABLE accounts (account STRING PRIMARY KEY, owner STRING)
   WITH (KAFKA_TOPIC='accounts', VALUE_FORMAT='JSON', LOAD_FIRST=true);
 
@@ -46,6 +52,29 @@ CREATE STREAM paid WITH (KAFKA_TOPIC='paid', DEAD_LETTER_TOPIC='rejects') AS
 
 CREATE STREAM enriched WITH (KAFKA_TOPIC='enriched', DEAD_LETTER_TOPIC='rejects') AS
   SELECT o.account, id, owner FROM orders o LEFT JOIN accounts a ON o.account = a.account;
+
+CREATE VIEW dealings AS
+  SELECT account, id, 'order' AS kind FROM orders
+  UNION ALL SELECT account, id, 'payment' AS kind FROM payments;
+
+CREATE STREAM unpaid WITH (KAFKA_TOPIC='unpaid', DEAD_LETTER_TOPIC='rejects') AS
+  SELECT * FROM dealings MATCH_RECOGNIZE (
+    PARTITION BY account MEASURES placed.id AS id
+    PATTERN (placed NOT FOLLOWED BY settled) WITHIN {WITHIN_MS} MILLISECONDS
+    DEFINE placed AS kind = 'order', settled AS kind = 'payment');
+
+CREATE STREAM dips WITH (KAFKA_TOPIC='dips', DEAD_LETTER_TOPIC='rejects') AS
+  SELECT * FROM orders MATCH_RECOGNIZE (
+    PARTITION BY region MEASURES large.id AS id, small.id AS small_id, TIMED_OUT() AS expired
+    ONE ROW PER MATCH SHOW TIMEOUT MATCHES
+    PATTERN (large FOLLOWED BY small) WITHIN {DIP_MS} MILLISECONDS
+    DEFINE large AS amount > 700, small AS amount < 80);
+
+CREATE STREAM recent WITH (KAFKA_TOPIC='recent', DEAD_LETTER_TOPIC='rejects') AS
+  SELECT account, id, LAG(id) OVER (PARTITION BY account ORDER BY ROWTIME) AS previous,
+    SUM(amount) OVER (PARTITION BY account ORDER BY ROWTIME
+      RANGE BETWEEN INTERVAL '{RECENT_MS // 1000}' SECOND PRECEDING AND CURRENT ROW) AS total
+  FROM orders;
 """
 
 OWNERS = {f"a{n}": f"owner {n}" for n in range(ACCOUNTS) if n % 11}
@@ -96,24 +125,57 @@ def count_records(steps: int) -> int:
     return len(OWNERS) + steps + len(payments(range(steps)))
 
 
+def grouped[T](events: Iterable[T], field: str) -> dict[str, list[T]]:
+    groups = defaultdict(list)
+    for event in events:
+        groups[getattr(event, field)].append(event)
+    return groups
+
+
+def dips(of_region: list[Order]) -> Iterator[tuple]:
+    """Each large order with the next small one, or with its deadline. A match skips the orders within it."""
+    matched_until = 0
+    for place, order in enumerate(of_region):
+        if order.amount <= 700 or order.time <= matched_until:
+            continue
+        deadline = order.time + DIP_MS
+        soon = of_region[place + 1 : bisect_left(of_region, deadline, key=lambda it: it.time)]
+        if small := next((it for it in soon if it.amount < 80), None):
+            matched_until = small.time
+            yield order.region, order.id, small.id, False, small.time
+        else:
+            yield order.region, order.id, None, True, deadline
+
+
+def recent(of_account: list[Order]) -> Iterator[tuple]:
+    previous = None
+    for order in of_account:
+        total = sum(it.amount for it in of_account if 0 <= order.time - it.time <= RECENT_MS)
+        yield order.account, order.id, previous, total
+        previous = order.id
+
+
 def expected_results(steps: int) -> dict[str, list[tuple]]:
     """What each sink must hold, in any order, in the form that result_of() gives."""
     every = orders(range(steps))
     good = [order for order in every if not order.is_bad]
-    by_account = defaultdict(list)
-    for payment in payments(range(steps)):
-        by_account[payment.account].append(payment)
+    by_account = grouped(payments(range(steps)), "account")
     windows = defaultdict(list)
-    paid = []
+    paid, unpaid = [], []
     for order in good:
         windows[order.region, order.time - order.time % WINDOW_MS].append(order.amount)
         near = [it.id for it in by_account[order.account] if abs(it.time - order.time) <= WITHIN_MS]
         paid += [(order.account, order.id, payment) for payment in near or [None]]
+        if not any(0 < it.time - order.time < WITHIN_MS for it in by_account[order.account]):
+            unpaid.append((order.account, order.id, order.time))
     return {
         "totals": [(order.region, order.id) for order in good],
         "windows": [(*window, len(amounts), sum(amounts)) for window, amounts in windows.items()],
         "paid": paid,
         "enriched": [(order.account, order.id, OWNERS.get(order.account)) for order in good],
+        "unpaid": unpaid,
+        "dips": [dip for some in grouped(good, "region").values() for dip in dips(some)],
+        "recent": [row for some in grouped(good, "account").values() for row in recent(some)],
         "rejects": [("decode", order.record().value.decode()) for order in every if order.is_bad],
     }
 
@@ -129,6 +191,12 @@ def result_of(sink: str, record: Record) -> tuple:
             return key.decode(), row["ID"], row["PAYMENT"]
         case "enriched":
             return key.decode(), row["ID"], row["OWNER"]
+        case "unpaid":
+            return key.decode(), row["ID"], record.timestamp
+        case "dips":
+            return key.decode(), row["ID"], row["SMALL_ID"], row["EXPIRED"], record.timestamp
+        case "recent":
+            return key.decode(), row["ID"], row["PREVIOUS"], row["TOTAL"]
     return row["stage"], row.get("payload", row["error"])
 
 
