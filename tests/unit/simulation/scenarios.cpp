@@ -192,7 +192,8 @@ std::vector<Scenario> table_joins() {
 const std::vector<Scenario>& scenarios() {
   static const std::vector<Scenario> all = [] {
     std::vector<Scenario> list;
-    for (const std::vector<Scenario>& some : {aggregations(), stream_joins(), table_joins()})
+    for (const std::vector<Scenario>& some :
+         {aggregations(), stream_joins(), table_joins(), ordered_scenarios()})
       list.insert(list.end(), some.begin(), some.end());
     return list;
   }();

@@ -33,6 +33,10 @@ struct Scenario {
   int most_partitions = 4;
   /// How far a record may lie before an earlier one. It is within every grace period.
   int disorder_millis = 400;
+  /// The streams' ALLOWED_LATENESS.
+  int lateness_millis = 0;
+  /// No two records have the same time. Of two that had, from different partitions, either might come first.
+  bool has_distinct_times = false;
   /// All topics have as many partitions, so rows that keep their key stay in their task.
   bool is_copartitioned = false;
   /// Some records are so old that they are late however the topics are divided.
@@ -40,20 +44,22 @@ struct Scenario {
   /// A table's rows never change, and streams name only earlier ones. Through a repartition, a stream's row
   /// is promised the table's earlier changes, but may see later ones too.
   bool has_lasting_rows = false;
-  /// A task that is quiet between two runs holds nobody back, so the rows that its outer join gives later
-  /// may be late.
+  /// A task that is quiet between two runs holds nobody back, so the rows that its outer join or its
+  /// pattern gives later may be late.
   bool needs_one_run = false;
   /// A joined row may lack the next key. The dead letter is then of the side that came second.
   bool has_racing_dead_letters = false;
   /// Each partition's own time shows in the results.
   bool depends_on_partitions = false;
-  /// All its state belongs to windows.
+  /// All its state has a bound in time.
   bool ends_without_state = false;
 
   [[nodiscard]] std::string script() const;
 };
 
 const std::vector<Scenario>& scenarios();
+/// Those of them that take rows in the order of time: patterns and OVER.
+std::vector<Scenario> ordered_scenarios();
 
 Workload make_workload(const Scenario& scenario, const runtime::Topology& topology, Random& random);
 

@@ -63,12 +63,16 @@ std::vector<commit::Partitions> lanes_of(const runtime::Topology& topology,
   return lanes;
 }
 
+bool is_bookkeeping(std::string_view key) {
+  return key == operators::watermark_key || key == operators::sequence_key ||
+         key.starts_with(operators::origins_key);
+}
+
 std::size_t count_stored_keys(const Log& changelog) {
   std::set<std::string> keys;
   for (const Message& change : changelog.committed()) {
     const state::Address address = state::parse_address(change.key.value()).value();
-    if (!address.list && (address.key == operators::watermark_key || address.key == operators::sequence_key))
-      continue;
+    if (!address.list && is_bookkeeping(address.key)) continue;
     if (change.value) {
       keys.insert(change.key.value());
     } else {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "simulation/scenarios.hpp"
 
@@ -28,6 +29,7 @@ class Author {
                     .key = key(source),
                     .value = value(source),
                     .headers = {{"written", std::to_string(time_)}}};
+    while (scenario_.has_distinct_times && !times_.insert(message.timestamp).second) ++message.timestamp;
     const std::int32_t partitions = workload_.topics[topology_.find_topic(message.topic).value()].count;
     message.partition = runtime::partition_of_key(*message.key, partitions);
 
@@ -69,6 +71,7 @@ class Author {
   int rows_ = 0;  // of tables
   std::int64_t time_ = 10'000'000;
   std::int64_t late_time_ = 0;
+  std::set<std::int64_t> times_;
 };
 
 }  // namespace
@@ -76,10 +79,12 @@ class Author {
 std::string Scenario::script() const {
   std::string text;
   for (const char source : sources) {
+    std::string more = loads_first(source) ? ", LOAD_FIRST=true" : "";
+    if (is_stream(source) && lateness_millis > 0)
+      more += fmt::format(", ALLOWED_LATENESS='{} MILLISECONDS'", lateness_millis);
     text += fmt::format(
         "CREATE {0} {1} (k STRING {2}, g STRING, v INT) WITH (KAFKA_TOPIC='{1}', VALUE_FORMAT='JSON'{3});\n",
-        is_stream(source) ? "STREAM" : "TABLE", source, is_stream(source) ? "KEY" : "PRIMARY KEY",
-        loads_first(source) ? ", LOAD_FIRST=true" : "");
+        is_stream(source) ? "STREAM" : "TABLE", source, is_stream(source) ? "KEY" : "PRIMARY KEY", more);
   }
   return text + queries;
 }
