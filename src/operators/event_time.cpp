@@ -34,11 +34,11 @@ Fault late_fault(std::int64_t time, std::string_view what, std::int64_t closed_a
 
 Fault out_of_order_fault(std::int64_t time, std::int64_t watermark) {
   if (watermark == end_of_time) return closed_fault();
-  return {
-      .stage = FaultStage::late,
-      .message = fmt::format("the record is {} ms late: its time is {}, and rows have been taken in order "
-                             "up to the watermark at {}; a longer ALLOWED_LATENESS would let it in",
-                             with_commas(watermark - time), describe_time(time), describe_time(watermark))};
+  return {.stage = FaultStage::late,
+          .message = fmt::format(
+              "the record is {} ms late: its time is {}, and rows have been taken in order "
+              "up to the watermark at {}; a longer ALLOWED_LATENESS on its source would let it in",
+              with_commas(watermark - time), describe_time(time), describe_time(watermark))};
 }
 
 }  // namespace weir::operators
