@@ -77,7 +77,7 @@ TEST(Session, AStepThatPushesMakesADeadLetter) {
 TEST(Session, RefusesACallbackThatCouldNeverWork) {
   weir::Session session(doubling());
   EXPECT_EQ(thrown_by([&] { session.on<std::string>("out", [](const std::string&) {}); }),
-            R"(cannot read "out": the value is INTEGER in the topic, and STRING in the program)");
+            R"(cannot read "out": the value is INT in the topic, and STRING in the program)");
   EXPECT_EQ(thrown_by([&] { session.on("out", {}); }), "the callback is empty");
 }
 

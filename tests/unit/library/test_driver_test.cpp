@@ -127,10 +127,10 @@ TEST(TestDriver, SaysWhyATypeDoesNotFitAndGoesOn) {
   EXPECT_EQ(thrown_by([&] { driver.push("in", Id{1}); }),
             R"(cannot push to "in": the value has no field "id" in the topic, only shop, cents, note)");
   EXPECT_EQ(thrown_by([&] { driver.push("in", Sale{"a", 1LL << 40, {}}); }),
-            R"(cannot push to "in": "cents" of the value is 1099511627776, which does not fit in INTEGER)");
+            R"(cannot push to "in": "cents" of the value is 1099511627776, which does not fit in INT)");
   EXPECT_NE(thrown_by([&] { driver.push("in", Sale{"\xff", 1, {}}); }).find("not UTF-8"), std::string::npos);
   EXPECT_EQ(thrown_by([&] { driver.read_values<Id>("COPY"); }),
-            R"(cannot read "COPY": "id" of the value is STRING in the topic, and INTEGER in the program)");
+            R"(cannot read "COPY": "id" of the value is STRING in the topic, and INT in the program)");
   driver.push("in", Sale{"a", 1, {}});
   EXPECT_EQ(thrown_by([&] { driver.read_values<std::string>("NOTES"); }),
             R"(cannot read "NOTES": the value is null (read it as a std::optional))");
