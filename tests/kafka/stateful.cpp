@@ -1,4 +1,4 @@
-// The program that test_library_faults.py kills. It does the jobs of workload.py's script with the builder,
+// The program that test_library_faults.py kills. It does most jobs of workload.py's script with the builder,
 // and holds each order back with a timer.
 
 #include <chrono>
@@ -14,8 +14,9 @@ namespace {
 
 constexpr weir::Duration window = 5s;
 constexpr weir::Duration distance = 8s;
-constexpr weir::Duration grace = 40s;
-constexpr weir::Duration hold = 30s;
+constexpr weir::Duration lateness = 32s;
+constexpr weir::Duration grace = 8s;
+constexpr weir::Duration hold = 12s;
 
 struct Order {
   std::int64_t id = 0;
@@ -54,6 +55,12 @@ struct Enriched {
   std::optional<std::string> OWNER;
 };
 WEIR_FIELDS(Enriched, ID, OWNER)
+
+struct Dealing {
+  std::int64_t ID = 0;
+  bool is_order = false;
+};
+WEIR_FIELDS(Dealing, ID, is_order)
 
 struct Held {
   std::int64_t id = 0;
@@ -97,7 +104,7 @@ void release(const std::string& account, weir::Timestamp /*time*/, Holder& holde
 
 int main(int argc, char** argv) {
   weir::App app("stateful");
-  const weir::SourceOptions options{.dead_letters = "rejects"};
+  const weir::SourceOptions options{.allowed_lateness = lateness, .dead_letters = "rejects"};
   const auto orders = app.stream<std::string, Order>("orders", options);
   const auto payments = app.stream<std::string, Payment>("payments", options);
   const auto accounts = app.table<std::string, Account>("accounts", {.with = {{"LOAD_FIRST", "true"}}});
@@ -122,5 +129,15 @@ int main(int argc, char** argv) {
                    return account ? Enriched{order.id, account->owner} : Enriched{order.id, std::nullopt};
                  })
       .to("enriched");
+
+  const auto never_paid = weir::where<Dealing>([](Dealing it) {
+                            return it.is_order;
+                          }).not_followed_by([](Dealing it) {
+                              return !it.is_order;
+                            }).within(distance);
+  orders.map_values([](const Order& order) { return Dealing{order.id, true}; })
+      .merge(payments.map_values([](Payment payment) { return Dealing{payment.id, false}; }))
+      .match(never_paid, [](const weir::Match<Dealing>& match) { return match.first(0); })
+      .to("unpaid");
   return app.main(argc, argv);
 }

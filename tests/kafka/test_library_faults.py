@@ -9,8 +9,8 @@ from tests.kafka.programs import Program
 from tests.kafka.witness import Witness
 from tools.broker import Cluster
 
-SINKS = ("totals", "windows", "paid", "enriched", "rejects")
-HOLD_MS = 30_000
+SINKS = ("totals", "windows", "paid", "enriched", "unpaid", "rejects")
+HOLD_MS = 12_000
 
 
 def test_no_result_is_lost_or_duplicated_when_a_program_is_killed(built, tmp_path):
