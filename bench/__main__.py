@@ -1,5 +1,6 @@
 """./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file,
-the library beside SQL, its memory with many keys, how the cost of patterns grows, and the speed of its decoders."""
+the library beside SQL, its memory with many keys, how the cost of patterns grows,
+and the speed of its decoders."""
 
 import argparse
 import hashlib

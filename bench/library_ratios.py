@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from bench.runner import ROOT, WORKLOADS, Runner, Usage
+from bench.runner import ROOT, WORKLOADS, Runner, Usage, measure_program
 
 PROGRAMS = ROOT / "build" / "bench" / "library"
 SHARED = [workload for workload in WORKLOADS if workload.name in ("filter", "window")]
@@ -29,6 +29,6 @@ class LibraryRunner(Runner):
         for _ in range(repeats):
             comparison.sql.append(self._run_weir(self._sources))
             self._verify("weir")
-            comparison.library.append(self._measure(program, *files))
+            comparison.library.append(measure_program(self._out, program, *files))
             self._verify("the library's program")
         return comparison
