@@ -35,8 +35,8 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def stranger(tmp_path_factory):
-    """An authority that signed nothing here."""
-    return Certificates(tmp_path_factory.mktemp("tls")).authority
+    """It signed nothing here. Its name is not the authority's, or OpenSSL would look no further."""
+    return Certificates(tmp_path_factory.mktemp("tls")).client
 
 
 def test_the_checkout_is_out_of_reach(machine):
