@@ -24,7 +24,7 @@ inline Format plain() { return {"KAFKA"}; }
 inline Format csv() { return {"DELIMITED"}; }
 /// With a JSON Schema, each value that is read is validated against it.
 inline Format json(std::string schema_file = {}) { return {"JSON", std::move(schema_file)}; }
-inline Format thrift(std::string idl_file = {}, std::string struct_name = {}) {
+inline Format thrift(std::string idl_file, std::string struct_name = {}) {
   return {"THRIFT", std::move(idl_file), std::move(struct_name)};
 }
 

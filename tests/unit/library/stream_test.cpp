@@ -68,7 +68,7 @@ TEST(Stream, ReadsAndWritesEveryType) {
 TEST(Stream, RoundTripsAStructInEachFormat) {
   for (const weir::Format& format :
        {weir::json(), weir::csv(), weir::avro("com.acme.Sale"), weir::bare_avro(), weir::protobuf(),
-        weir::bare_protobuf(), weir::thrift(), weir::json_with_registry()}) {
+        weir::bare_protobuf(), weir::thrift("tests/unit/library/sale.thrift"), weir::json_with_registry()}) {
     SCOPED_TRACE(format.name);
     weir::App app("app");
     app.stream<string, Sale>("in").to("wire", {.value = format});
