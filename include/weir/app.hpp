@@ -31,6 +31,11 @@ class WEIR_API App {
  public:
   /// The name is that of its consumer group, and begins those of its own topics.
   explicit App(std::string name);
+  App(const App&) = delete;
+  App& operator=(const App&) = delete;
+  App(App&&) = default;
+  App& operator=(App&&) = default;
+  ~App() = default;
 
   template <class K, class V>
   Stream<K, V> stream(Topics topics, SourceOptions options = {}) {

@@ -59,6 +59,7 @@ class [[nodiscard]] Groups {
     static_assert(
         std::is_invocable_r_v<A, Add&, A, V>,
         "weir: aggregate takes a function of the result so far and a value that gives the new result");
+    detail::require_room<A, std::invoke_result_t<Add&, A, V>>();
     auto add_cell = [initial = std::move(initial), add = std::move(add)](detail::Cell state,
                                                                          std::span<const detail::Cell> value,
                                                                          detail::Memory& memory) mutable {

@@ -62,7 +62,7 @@ class WEIR_API Session {
   Session(Session&&) = delete;
   Session& operator=(Session&&) = delete;
   /// Calls no callback, so windows that are still open are lost. See close().
-  ~Session();
+  virtual ~Session();
 
   /// Takes a record through the application, which must read its topic.
   void push(const Message& message);

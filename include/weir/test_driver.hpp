@@ -26,6 +26,9 @@ class WEIR_API TestDriver : public Session {
 
   template <class K, class V>
   std::vector<Record<K, V>> read(const std::string& topic) {
+    if (detail::holds_view(detail::schema_of<K>()) || detail::holds_view(detail::schema_of<V>()))
+      throw Error("a record that is read cannot hold a std::string_view",
+                  "read it as a type with std::string");
     std::vector<Record<K, V>> records;
     const auto take = reader<K, V>(topic, [&](Record<K, V> record) { records.push_back(std::move(record)); });
     std::vector<Message>& messages = unread(topic);

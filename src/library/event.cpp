@@ -44,7 +44,8 @@ void RowEvent::emit(detail::Cell new_key, detail::Cell new_value) {
 
 Verdict RowEvent::hand_on(Row like, std::size_t key_count, operators::Operator& next,
                           operators::Context& context) const {
-  if (emitted_.size() > 1 && (context.counts().children += emitted_.size()) > limits::children_per_record)
+  if (emitted_.size() > 1) context.counts().children += emitted_.size();
+  if (context.counts().children > limits::children_per_record)
     return Fault{.stage = FaultStage::expression, .message = too_many_events()};
   for (const std::array<Value, 2>& columns : emitted_) {
     like.columns = std::span(columns).last(key_count + 1);

@@ -5,6 +5,7 @@
 #include "library/accumulator.hpp"
 #include "library/cells.hpp"
 #include "library/lengths.hpp"
+#include "library/operations.hpp"
 #include "plan/bind_windows.hpp"
 #include "plan/node_input.hpp"
 
@@ -53,9 +54,16 @@ struct Grouping {
         {.code = make_aggregate(accumulator, {.argument = argument, .is_flat = rows.is_flat}),
          .argument_count = shape.values().size(),
          .label = label});
-    return {.input = plan::aggregate(
-                std::move(spec), std::move(rows.input), 1,
-                {.label = label, .identity = label + " as " + type_of(accumulator.state).to_string()})};
+    Rows groups{.input = plan::aggregate(
+                    std::move(spec), std::move(rows.input), 1,
+                    {.label = label, .identity = label + " as " + type_of(accumulator.state).to_string()})};
+    const auto delete_if_null = [](Row row, operators::Context& context, operators::Operator& next) {
+      row.null_value = row.null_value || row.columns.back().is_null();
+      return next.push(row, context);
+    };
+    if (accumulator.state.is_optional)
+      append_action("delete where there is no result", delete_if_null, groups);
+    return groups;
   }
 };
 

@@ -27,7 +27,11 @@ struct Joining {
 
   [[nodiscard]] operators::Spec spec_for(const plan::Input& left, const plan::Input& right,
                                          const plan::Plan& plan) const {
-    if (left.shape.is_table) return operators::TableJoin{.outer = outer};
+    if (left.shape.is_table) {
+      refuse_ttl(left, plan);
+      refuse_ttl(right, plan);
+      return operators::TableJoin{.outer = outer};
+    }
     if (window) {
       return operators::StreamJoin{.outer = outer,
                                    .before = millis_of(window->before, "a join's window"),
@@ -37,6 +41,10 @@ struct Joining {
     const plan::Branch& table = right.branches.front();
     if (table.node) return operators::Lookup{.keeps_unmatched = outer.left};
     const plan::TableRules& rules = *plan.streams[table.source].table;
+    // Its copy is fed apart from any task, where an exception could not become a dead letter.
+    if (rules.is_global && !table.operations.empty())
+      throw UsageError("a GLOBAL table cannot be filtered or mapped before its join",
+                       "do that in the join's function");
     return operators::Lookup{
         .keeps_unmatched = outer.left, .ttl = rules.ttl_millis, .is_global = rules.is_global};
   }

@@ -16,6 +16,13 @@ void append_operation(plan::Custom operation, Rows& rows) {
   plan::append(std::move(operation), rows.input.branches);
 }
 
+void refuse_ttl(const plan::Input& rows, const plan::Plan& plan) {
+  const plan::Branch& branch = rows.branches.front();
+  if (!rows.shape.is_table || branch.node || !plan.streams[branch.source].table->ttl_millis) return;
+  throw UsageError("a table with a TTL can only be looked up by a stream's join",
+                   "for other uses, declare and select it in App::sql()");
+}
+
 Rows packed(Rows rows) {
   if (!rows.is_flat) return rows;
   const auto pack = [packing = rows.packing()](Row row, Context& context, Operator& next) {

@@ -47,6 +47,9 @@ void append_action(std::string label, Action action, Rows& rows, bool rekeys = f
                    rows);
 }
 
+/// Throws UsageError if the rows are those of a table with a TTL, which only a lookup heeds.
+void refuse_ttl(const plan::Input& rows, const plan::Plan& plan);
+
 /// With the value as one column.
 Rows packed(Rows rows);
 /// With a column for each member, if the value is a struct.

@@ -30,6 +30,23 @@ auto within(const std::string& place, Work work) {
   }
 }
 
+bool holds_variant(const detail::Schema& schema) {
+  return schema.kind == detail::Schema::Kind::variant || std::ranges::any_of(schema.members, holds_variant);
+}
+
+[[noreturn]] void refuse_two(std::string_view what) {
+  throw UsageError(fmt::format("sinks of one query give it different {}", what),
+                   "sinks with no state or merge between them are one query: say it once");
+}
+
+void add_choices(const plan::DeadLetterChoices& more, plan::DeadLetterChoices& choices) {
+  if ((more.topic && choices.topic && more.topic->name != choices.topic->name) ||
+      (more.form && choices.form && more.form != choices.form))
+    refuse_two("dead letters");
+  if (more.topic) choices.topic = more.topic;
+  if (more.form) choices.form = more.form;
+}
+
 class QueryMaker {
  public:
   QueryMaker(const detail::Graph& graph, plan::Catalog& catalog)
@@ -58,7 +75,8 @@ class QueryMaker {
     for (const Outlet& outlet : graph_.outlets) leads_out_[outlet.step] = true;
     for (std::size_t step = graph_.steps.size(); step-- > 0;) {
       const Step& own = graph_.steps[step];
-      if (!leads_out_[step] && own.inputs.empty())
+      // A way of a branch may be left unused, to drop its events.
+      if (!leads_out_[step] && own.label != "branch")
         throw UsageError(printable(own.label) + " reaches no sink", "end it with to() or for_each()");
       for (const std::size_t input : own.inputs) leads_out_[input] = leads_out_[input] || leads_out_[step];
     }
@@ -74,7 +92,10 @@ class QueryMaker {
 
   Ending bind_sink(const Outlet& outlet) {
     const Step& step = graph_.steps[outlet.step];
+    if (holds_variant(step.key) || holds_variant(step.value))
+      throw UsageError("a std::variant cannot be written", "map it to one type first");
     Rows rows = rows_[outlet.step];
+    refuse_ttl(rows.input, catalog_.plan());
     rows.input.branches = {{.source = rows.input.branches.front().source}};
     Declaration declaration = declare(step.key, step.value, outlet.options);
     declaration.properties["KAFKA_TOPIC"] = *outlet.topic;
@@ -97,7 +118,7 @@ class QueryMaker {
     catalog_.plan().queries.pop_back();
     const plan::Branch selected = std::move(std::exchange(query.branches, {}).front());
     if (selected.node)
-      throw UsageError("a sink does not take TTL", "give it to the table that reads this topic");
+      throw UsageError("a sink does not take TTL", "give it to a table that a stream looks up");
     query.span = {};
     std::get<plan::ToStream>(query.target).keeps_key_bytes = rows.keeps_key_bytes;
 
@@ -163,7 +184,9 @@ class QueryMaker {
     std::string given;
     std::optional<std::string> topic;
     for (const std::size_t outlet : outlets) {
-      if (given.empty()) given = graph_.outlets[outlet].options.name;
+      const std::string& own = graph_.outlets[outlet].options.name;
+      if (given.empty()) given = own;
+      if (!own.empty() && own != given) refuse_two("names");
       if (!topic) topic = graph_.outlets[outlet].topic;
     }
     const std::string wanted = given.empty() ? topic.value_or("for-each") : given;
@@ -190,8 +213,7 @@ class QueryMaker {
       const auto& target = std::get<plan::ToStream>(sink->target);
       if (own == nullptr || own->stream != target.stream)
         query.side_sinks.insert(query.side_sinks.begin(), target);
-      if (sink->dead_letter_choices.topic) query.dead_letter_choices.topic = sink->dead_letter_choices.topic;
-      if (sink->dead_letter_choices.form) query.dead_letter_choices.form = sink->dead_letter_choices.form;
+      add_choices(sink->dead_letter_choices, query.dead_letter_choices);
     }
     if (query.dead_letter_choices.topic) query.dead_letter_choices.topic->span = {};
     query.branches = rows_[root].input.branches;

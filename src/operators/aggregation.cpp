@@ -14,6 +14,11 @@ class Aggregator : public Stateful {
  public:
   Aggregator(const Aggregation& spec, const Site& site) : Stateful(site), spec_(spec), group_(spec) {}
 
+  /// A final row has the time of its window's last row, which may be the window's start.
+  [[nodiscard]] std::int64_t hold_back(std::int64_t watermark) const final {
+    return emits_final() ? earlier_by(watermark, spec_.windows->size + spec_.windows->grace) : watermark;
+  }
+
  protected:
   [[nodiscard]] const Aggregation& spec() const { return spec_; }
   [[nodiscard]] Group& group() { return group_; }

@@ -261,7 +261,7 @@ class FormulaBinder {
     } else {
       return fill_navigation(term, written, arguments);
     }
-    return written;
+    return written;  // NOLINT(bugprone-return-const-ref-from-parameter): the syntax outlives the binder
   }
 
   static const sql::Expr& fill_navigation(Term& term, const sql::Expr& written, ArgumentBinder& arguments) {

@@ -31,6 +31,7 @@ MISTAKES = [
     ('app.stream<std::vector<Unlisted>>("t")', NO_SERDE),
     ("stream.map_values([](Own) { return Unlisted(); })", NO_SERDE),
     ("groups.aggregate(Unlisted(), [](Unlisted it, Own) { return it; })", NO_SERDE),
+    ("groups.aggregate(0, [](int, Own) { return 0.5; })", "the initial value's type is too narrow"),
     ('app.stream<Unmade>("t")', "a struct needs a default constructor"),
     ('app.stream<weir::Decimal<19, 2>>("t")', "a Decimal has 1 to 18 digits"),
     ('app.table<weir::NoKey, Own>("t")', "a table needs keys"),

@@ -67,6 +67,14 @@ Flow with_values_mapped(const Flow& from, const char* label, F function) {
                        }));
 }
 
+/// The type of a state is that of its initial value, and `0` is an int.
+template <class A, class Given>
+constexpr void require_room() {
+  static_assert(
+      !std::is_arithmetic_v<A> || requires(Given given) { A{given}; },
+      "weir: the initial value's type is too narrow for the function's result. Write std::int64_t{0} or 0.0");
+}
+
 template <class A, class Merge>
 Merger merger_of(Merge merge) {
   static_assert(std::is_invocable_r_v<A, Merge&, A, A>, "weir: a merge takes two results and gives one");

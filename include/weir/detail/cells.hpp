@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -54,12 +55,18 @@ struct Schema {
   };
   Kind kind = Kind::none;
   bool is_optional = false;
+  /// It points into the record.
+  bool is_view = false;
   int precision = 0;
   int scale = 0;
   /// As a member of a structure.
   std::string name{};
   std::vector<Schema> members{};
 };
+
+inline bool holds_view(const Schema& schema) {
+  return schema.is_view || std::ranges::any_of(schema.members, holds_view);
+}
 
 /// Holds what is made of one record.
 class Memory;

@@ -68,6 +68,7 @@ SqlFunction aggregate_function_of(std::string name, A initial, Add add, Merge me
   static_assert(std::is_invocable_v<Finish&, A>, "weir: an aggregate's last function takes its state");
   using Given = decltype(later_parameters_of(std::function(add)));
   using Result = Held<std::invoke_result_t<Finish&, A>>;
+  require_room<A, typename decltype(std::function(add))::result_type>();
   auto add_cells = [initial = std::move(initial), add = std::move(add)](
                        Cell state, std::span<const Cell> arguments, Memory& memory) mutable {
     return Given::template call<A>(add, arguments, memory, state.is_null() ? A(initial) : read<A>(state));

@@ -128,7 +128,9 @@ struct Mapping<Decimal<Precision, Scale>> {
 template <class T>
   requires std::same_as<T, std::string> || std::same_as<T, std::string_view>
 struct Mapping<T> {
-  static Schema schema() { return {.kind = Schema::Kind::string}; }
+  static Schema schema() {
+    return {.kind = Schema::Kind::string, .is_view = std::same_as<T, std::string_view>};
+  }
   static T read(Cell cell) { return T(cell.text()); }
   static Cell write(std::string_view value, Memory& memory) { return make_string(memory, value); }
 };

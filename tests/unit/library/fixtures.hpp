@@ -44,7 +44,7 @@ inline testing::AssertionResult is_refused(const weir::App& app, const std::stri
   try {
     const weir::TestDriver driver(app);
   } catch (const weir::Error& error) {
-    if (std::string(error.what()).find(words) != std::string::npos) return testing::AssertionSuccess();
+    if (std::string(error.what()).contains(words)) return testing::AssertionSuccess();
     return testing::AssertionFailure() << error.what();
   }
   return testing::AssertionFailure() << "it was accepted";

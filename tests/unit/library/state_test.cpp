@@ -47,6 +47,37 @@ TEST(Groups, ReduceInEachKindOfWindow) {
   EXPECT_EQ(reduced_in(weir::sessions(6ms).grace(10ms)), Lines{"k[1,12)=abc"});
 }
 
+TEST(Groups, FinalResultsAreNotLateForTheNextWindow) {
+  weir::App app("app");
+  const auto in = [](const auto& stream, weir::Duration size) {
+    return stream.windowed_by(weir::tumbling(size).final_results()).reduce(joined).to_stream();
+  };
+  in(in(app.stream<string, string>("in").group_by_key(), 10ms).group_by([](const string&) { return "all"; }),
+     2ms)
+      .key_by([](const string&) { return "k"; })
+      .to("out");
+  weir::TestDriver driver(app);
+  driver.push("in", "a", "1", at(1));
+  driver.push("in", "b", "2", at(5));
+  driver.push("in", "a", "3", at(11));
+  driver.close();
+  EXPECT_EQ(bytes_on(driver, "out"), (Lines{"k=1", "k=2", "k=3"}));
+}
+
+TEST(Groups, NoResultIsADeletion) {
+  weir::App app("app");
+  const auto add = [](const optional<string>& cart, const string& item) {
+    return item == "pay" ? std::nullopt : optional(cart.value_or("") + item);
+  };
+  const auto carts = app.stream<string, string>("in").group_by_key().aggregate(optional<string>(), add);
+  carts.to("all");
+  carts.to_stream().to("open");
+  weir::TestDriver driver(app);
+  for (const char* item : {"a", "pay", "b"}) driver.push("in", "k", item);
+  EXPECT_EQ(bytes_on(driver, "all"), (Lines{"k=a", "k=NULL", "k=b"}));
+  EXPECT_EQ(bytes_on(driver, "open"), (Lines{"k=a", "k=b"}));
+}
+
 TEST(Groups, AnExceptionLeavesStateAsItWas) {
   weir::App app("app");
   app.stream<Sale>("in")

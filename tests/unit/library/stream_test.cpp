@@ -183,6 +183,23 @@ TEST(Stream, MergesAndReadsVariants) {
   EXPECT_EQ(driver.dead_letters().size(), 1U);
 }
 
+TEST(Stream, ThatPartsAndMergesKeepsItsOrderAndIsComputedOnce) {
+  weir::App app("app");
+  int calls = 0;
+  const auto [capitals, rest] = app.stream<string>("in")
+                                    .flat_map_values([&](const string&) {
+                                      ++calls;
+                                      return Lines{"A", "b", "C"};
+                                    })
+                                    .branch([](const string& letter) { return letter < "a"; });
+  capitals.map_values([](const string& letter) { return letter + '!'; }).merge(rest).to("out");
+  weir::TestDriver driver(app);
+  driver.push("in", "x");
+  EXPECT_THROW(driver.read_values<std::string_view>("out"), weir::Error);
+  EXPECT_EQ(driver.read_values<string>("out"), (Lines{"A!", "b", "C!"}));
+  EXPECT_EQ(calls, 1);
+}
+
 TEST(Stream, ValidatesTextAndStructs) {
   const string schema = "tests/unit/library/sale.schema.json";
   weir::App app("app");
@@ -206,7 +223,29 @@ TEST(App, RefusesWhatCannotWork) {
   };
   using In = const weir::Stream<string, Sale>&;
   const auto add = [](int count, const Sale&) { return count + 1; };
+  const auto any = [](const Sale&) { return true; };
+  const auto first = [](const Sale& sale, const Sale&) { return sale; };
   EXPECT_TRUE(is_refused(weir::App("app"), "nothing to run"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("a"), (void)in.group_by_key().count(); },
+                      "count reaches no sink"));
+  EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("a", {.name = "x"}), in.to("b", {.name = "y"}); },
+                      "different names"));
+  EXPECT_TRUE(refusal(
+      [](weir::App&, In in) {
+        in.map_values([](const Sale& sale) {
+            return std::optional<std::variant<Sale, Refund>>(sale);
+          }).to("out");
+      },
+      "a std::variant cannot be written"));
+  EXPECT_TRUE(refusal(
+      [&](weir::App& app, In in) {
+        in.join(app.table<string, Sale>("t", {.with = {{"GLOBAL", "true"}}}).filter(any), first).to("out");
+      },
+      "a GLOBAL table cannot be filtered"));
+  EXPECT_TRUE(
+      refusal([](weir::App& app,
+                 In in) { in.to("a"), app.table<string, Sale>("t", {.with = {{"TTL", "1 HOUR"}}}).to("b"); },
+              "a table with a TTL"));
   EXPECT_TRUE(refusal([](weir::App&, In) {}, "the stream of in reaches no sink"));
   EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("in"); }, "would feed itself"));
   EXPECT_TRUE(refusal([](weir::App&, In in) { in.to("a b"); }, "in the sink a b"));

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -192,7 +193,7 @@ TEST(Limit, OfBytes) {
   const std::string value = fmt::format(R"({{"x":1,"note":"{}"}})", std::string(limits::mib / 2, 'n'));
   const Excess excess{
       .clauses = "MEASURES COUNT(*) + COUNT(note) AS n PATTERN (a+ z) DEFINE a AS x > 0, z AS x < 0",
-      .value = [&](std::int64_t /*id*/) { return value; },
+      .value = [&](std::int64_t /*id*/) { return std::string(value); },
       .most_rows = limits::pattern_bytes / (limits::mib / 2) + 1,
       .limit = with_commas(limits::pattern_bytes)};
   check_excess(excess, 100);
