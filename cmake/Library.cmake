@@ -6,6 +6,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_library(weir_shared SHARED ${PROJECT_BINARY_DIR}/weir_shared.cpp)
   target_link_libraries(weir_shared PUBLIC weir_api PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,weir_library>)
   target_link_options(weir_shared PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+  # The linker checks a program against the libraries that this one loads.
+  cmake_path(GET RDKAFKA_LIBRARY PARENT_PATH loaded_from)
+  target_link_options(weir_shared INTERFACE LINKER:-rpath-link,${loaded_from})
   # The number in the soname is that of the namespace weir::v1.
   set_target_properties(weir_shared PROPERTIES OUTPUT_NAME weir SOVERSION 1 LINK_DEPENDS ${exports})
   add_library(weir::weir ALIAS weir_shared)
