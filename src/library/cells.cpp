@@ -77,6 +77,12 @@ plan::Shape shape_of(const detail::Schema& key, const detail::Schema& value) {
   return shape;
 }
 
+void flatten(plan::Shape& shape) {
+  const Type whole = shape.columns.back().type;
+  shape.columns.pop_back();
+  shape.columns.insert(shape.columns.end(), whole.fields().begin(), whole.fields().end());
+}
+
 std::optional<std::string> find_unexpected_null(Value value, const detail::Schema& schema) {
   if (value.is_null()) return schema.is_optional ? std::nullopt : std::optional<std::string>("");
   if (schema.members.empty()) return std::nullopt;
@@ -103,6 +109,17 @@ Cell make_bytes(Memory& memory, std::string_view bytes) {
 }
 
 Cell make_string(Memory& memory, std::string_view text) {
+  // Most text is short and ASCII, and is checked as it is copied.
+  constexpr std::size_t short_bytes = 32;
+  if (!text.empty() && text.size() <= short_bytes) {
+    const std::span<char> copy = arena_of(memory).bytes(text.size());
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < copy.size(); ++i) {
+      copy[i] = text[i];
+      bits |= static_cast<unsigned char>(text[i]);
+    }
+    if (bits < 0x80) return cell_of(Value::of_text({copy.data(), copy.size()}));
+  }
   if (!utf8::is_valid(text))
     throw std::range_error(
         fmt::format("the std::string {} is not UTF-8; weir::Bytes holds any bytes", quote(text)));

@@ -37,6 +37,9 @@ Type type_of(const detail::Schema& schema);
 /// Rows whose value is one column. Throws UsageError if the key cannot be one.
 plan::Shape shape_of(const detail::Schema& key, const detail::Schema& value);
 
+/// Puts the members of the last column, which is a STRUCT, in its place.
+void flatten(plan::Shape& shape);
+
 /// The JSON pointer of a null whose type is not optional, if there is one.
 std::optional<std::string> find_unexpected_null(Value value, const detail::Schema& schema);
 

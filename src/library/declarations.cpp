@@ -53,11 +53,7 @@ std::string key_name(const std::string& chosen, std::span<const Field> values) {
 Declaration declare(const detail::Schema& key, const detail::Schema& value, const v1::SinkOptions& options) {
   plan::Shape shape = shape_of(key, value);
   const bool is_struct = value.kind == Kind::structure;
-  if (is_struct) {
-    const Type whole = shape.columns.back().type;
-    shape.columns.pop_back();
-    shape.columns.insert(shape.columns.end(), whole.fields().begin(), whole.fields().end());
-  }
+  if (is_struct) flatten(shape);
   if (shape.key_count > 0) shape.columns.front().name = key_name(options.key_field, shape.values());
 
   Declaration declaration{.columns = shape.columns, .key_count = shape.key_count};

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "base/limits.hpp"
@@ -43,14 +44,24 @@ void RowEvent::emit(detail::Cell new_key, detail::Cell new_value) {
 }
 
 Verdict RowEvent::hand_on(Row like, std::size_t key_count, operators::Operator& next,
-                          operators::Context& context) const {
+                          operators::Context& context, std::size_t members) {
   if (emitted_.size() > 1) context.counts().children += emitted_.size();
   if (context.counts().children > limits::children_per_record)
     return Fault{.stage = FaultStage::expression, .message = too_many_events()};
   for (const std::array<Value, 2>& columns : emitted_) {
-    like.columns = std::span(columns).last(key_count + 1);
     like.null_key = columns.front().is_null();
     like.null_value = columns.back().is_null();
+    if (members == 0) {
+      like.columns = std::span(columns).last(key_count + 1);
+    } else if (key_count == 0 && !like.null_value) {
+      like.columns = columns.back().as_items();
+    } else {
+      flat_.assign(key_count + members, Value());
+      std::copy_n(columns.begin(), key_count, flat_.begin());
+      if (!like.null_value)
+        std::ranges::copy(columns.back().as_items(), std::span(flat_).subspan(key_count).begin());
+      like.columns = flat_;
+    }
     if (Verdict fault = next.push(like, context)) return fault;
   }
   return std::nullopt;

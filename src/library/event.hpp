@@ -26,13 +26,15 @@ class RowEvent final
   [[nodiscard]] v1::Metadata metadata() const override;
   void emit(detail::Cell new_key, detail::Cell new_value) override;
 
-  /// Gives `next` what was emitted, as rows that are otherwise `like` that one. `key_count` is theirs.
+  /// Gives `next` what was emitted, as rows that are otherwise `like` that one. `key_count` is theirs. With
+  /// `members`, they are flat, and their values have so many.
   [[nodiscard]] Verdict hand_on(Row like, std::size_t key_count, operators::Operator& next,
-                                operators::Context& context) const;
+                                operators::Context& context, std::size_t members = 0);
 
  private:
   const Row* row_ = nullptr;
   std::vector<std::array<Value, 2>> emitted_;
+  std::vector<Value> flat_;
 };
 
 }  // namespace weir::library

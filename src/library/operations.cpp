@@ -41,10 +41,8 @@ Rows packed(Rows rows) {
 
 Rows spread(Rows rows) {
   plan::Shape& shape = rows.input.shape;
-  const Type whole = shape.columns.back().type;
-  if (rows.is_flat || !whole.is(TypeKind::structure)) return rows;
-  shape.columns.pop_back();
-  shape.columns.insert(shape.columns.end(), whole.fields().begin(), whole.fields().end());
+  if (rows.is_flat || !shape.columns.back().type.is(TypeKind::structure)) return rows;
+  flatten(shape);
   const auto spread_out = [key_count = shape.key_count, columns = std::vector<Value>(shape.columns.size())](
                               Row row, Context& context, Operator& next) mutable {
     const auto members = std::ranges::copy(row.columns.first(key_count), columns.begin()).out;

@@ -36,7 +36,7 @@ struct Caller {
   Caller(FunctionPtr called, const Rows& rows)
       : function(std::move(called)), packing(rows.packing()), is_table(rows.input.shape.is_table) {}
 
-  Verdict call(const Row& row, Context& context) {
+  [[gnu::always_inline]] Verdict call(const Row& row, Context& context) {
     event.begin(row, packing, context.arena());
     try {
       function->code(event);
@@ -68,6 +68,8 @@ struct Filtering : Caller {
 struct Transforming : Caller {
   std::size_t key_count;
   bool rekeys;
+  /// Of a struct. Otherwise 0.
+  std::size_t members;
 
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     if (is_table && row.null_value) {
@@ -76,9 +78,10 @@ struct Transforming : Caller {
     } else if (Verdict fault = call(row, context)) {
       return fault;
     }
+    if (!rekeys || !row.window) return event.hand_on(row, key_count, next, context, members);
     Row like = row;
-    if (rekeys) like.window.reset();
-    return event.hand_on(like, key_count, next, context);
+    like.window.reset();
+    return event.hand_on(like, key_count, next, context, members);
   }
 };
 
@@ -152,10 +155,12 @@ Flow add_transform(const Flow& from, std::string label, std::optional<Schema> ke
     plan::Shape shape = library::shape_of(new_key, value);
     shape.is_table = rows.input.shape.is_table;
     if (!rekeys) shape.window = rows.input.shape.window;
-    append_action(function->label, library::Transforming{{function, rows}, shape.key_count, rekeys}, rows,
-                  rekeys);
+    const std::size_t members = value.kind == Schema::Kind::structure ? value.members.size() : 0;
+    if (members > 0) library::flatten(shape);
+    append_action(function->label, library::Transforming{{function, rows}, shape.key_count, rekeys, members},
+                  rows, rekeys);
     rows.input.shape = std::move(shape);
-    rows.is_flat = false;
+    rows.is_flat = members > 0;
     rows.keeps_key_bytes = rows.keeps_key_bytes && !rekeys;
   });
   step.key = new_key;

@@ -14,18 +14,32 @@
 /// Calling a program's functions, and making steps of them.
 namespace WEIR_NAMESPACE::detail {
 
+/// What a T is made from. A struct is read only where it is to lie, which spares moving each of its members.
+template <class T>
+auto source_of(Cell cell) {
+  if constexpr (HasFields<T>) {
+    struct Unread {
+      Cell cell;
+      operator T() const { return read<T>(cell); }  // NOLINT(google-explicit-constructor)
+    };
+    return Unread{cell};
+  } else {
+    return read<T>(cell);
+  }
+}
+
 /// As much of an event as the function takes. What it leaves out is not read, and so may be null.
 template <class K, class V, class F>
 auto arguments_for(Event& event) {
   if constexpr (std::invocable<F&, V>) {
-    return std::tuple<V>(read<V>(event.value));
+    return std::tuple<V>(source_of<V>(event.value));
   } else if constexpr (std::invocable<F&, K, V>) {
-    return std::tuple<K, V>{read<K>(event.key), read<V>(event.value)};
+    return std::tuple<K, V>{read<K>(event.key), source_of<V>(event.value)};
   } else {
     static_assert(std::invocable<F&, K, V, Metadata>,
                   "weir: the function must take (value), (key, value) or (key, value, metadata), "
                   "by value or by const reference");
-    return std::tuple<K, V, Metadata>{read<K>(event.key), read<V>(event.value), event.metadata()};
+    return std::tuple<K, V, Metadata>{read<K>(event.key), source_of<V>(event.value), event.metadata()};
   }
 }
 

@@ -214,6 +214,15 @@ struct Mapping<std::map<std::string, T>> {
 };
 
 template <class T>
+void read_into(T& member, Cell cell) {
+  if constexpr (std::same_as<T, std::string>) {
+    member.assign(detail::read<std::string_view>(cell));
+  } else {
+    member = detail::read<T>(cell);
+  }
+}
+
+template <class T>
 concept HasFields = requires(const T* none) { weir_fields(none); };
 
 template <HasFields T>
@@ -234,9 +243,7 @@ struct Mapping<T> {
   static T read(Cell cell) {
     T value{};
     auto item = cell.items().begin();
-    std::apply([&]<class... F>(
-                   const F&... each) { ((value.*each.member = detail::read<MemberOf<F>>(*item++)), ...); },
-               fields);
+    std::apply([&](const auto&... each) { (read_into(value.*each.member, *item++), ...); }, fields);
     return value;
   }
   static Cell write(const T& value, Memory& memory) {
