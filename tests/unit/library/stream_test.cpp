@@ -114,7 +114,7 @@ TEST(Stream, ReadsOnlyWhatAFunctionTakes) {
 TEST(Stream, ForksWithoutCallingAFunctionTwice) {
   weir::App app("app");
   int calls = 0;
-  const auto counted = [&](auto result) { return ++calls, result; };
+  const auto counted = [&](const auto& result) { return ++calls, result; };
   const auto sizes = app.stream<string, string>({"a", "b"}).map_values([&](const string& text) {
     return counted(text + '!');
   });
