@@ -15,6 +15,7 @@ Verdict Accounts::run(StepId step, std::span<operators::Operator* const> chains,
                       operators::Context& context) {
   StepCounts& step_counts = counts(step);
   count(step_counts.in);
+  outlet_.step = step;
   const Journal::Mark before = Journal::mark(*outlet_.output);
   const state::Undo::Mark state_before = undo_.mark();
   for (operators::Operator* first : chains) {
@@ -40,9 +41,15 @@ bool Accounts::fail(const Checkpoint& checkpoint, const Record& record, const Fa
     stop(checkpoint.step, record, fault);
     return false;
   }
-  checkpoint.dead_letters.write(
+  Output& out = *outlet_.output;
+  const std::string_view json = checkpoint.dead_letters.write(
       {.record = record, .fault = fault, .step = outlet_.topology.steps[checkpoint.step].name, .row = row},
-      *outlet_.output);
+      out);
+  out.letters.push_back({.step = checkpoint.step,
+                         .stage = fault.stage,
+                         .error = out.arena.copy(fault.message),
+                         .path = out.arena.copy(fault.path),
+                         .json = json});
   note(counts(checkpoint.step).dead_letters[static_cast<std::size_t>(fault.stage)], 1, record, fault.message);
   return true;
 }

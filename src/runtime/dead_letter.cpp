@@ -126,7 +126,7 @@ std::string describe_place(const Record& record) {
   return fmt::format("topic {} partition {} offset {}", record.topic, record.partition, record.offset);
 }
 
-void DeadLetterWriter::write(const Rejection& rejection, Output& out) const {
+std::string_view DeadLetterWriter::write(const Rejection& rejection, Output& out) const {
   const Record& record = rejection.record;
   const std::string_view json = out.arena.copy(dead_letter_json(rejection));
   OutputRecord& letter = out.records.emplace_back();
@@ -136,6 +136,7 @@ void DeadLetterWriter::write(const Rejection& rejection, Output& out) const {
   if (destination_.wiring.writes_rows)
     letter.row = form_ == Form::original && is_line(record) ? *record.value : json;
   if (destination_.wiring.writes_records) fill_record(rejection, json, letter, out.arena);
+  return json;
 }
 
 void DeadLetterWriter::fill_record(const Rejection& rejection, std::string_view json, OutputRecord& letter,

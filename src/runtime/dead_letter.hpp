@@ -33,8 +33,8 @@ class DeadLetterWriter {
   DeadLetterWriter(const Destination& destination, plan::DeadLetters::Form form)
       : destination_(destination), form_(form) {}
 
-  /// The record's bytes must last as long as `out` holds the letter.
-  void write(const Rejection& rejection, Output& out) const;
+  /// The record's bytes must last as long as `out` holds the letter. Gives its JSON, which does too.
+  std::string_view write(const Rejection& rejection, Output& out) const;
 
  private:
   void fill_record(const Rejection& rejection, std::string_view json, OutputRecord& letter,

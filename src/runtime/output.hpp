@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/arena.hpp"
+#include "base/fault.hpp"
 #include "base/record.hpp"
 #include "runtime/tally.hpp"
 #include "runtime/topology.hpp"
@@ -17,6 +18,8 @@ namespace weir::runtime {
 /// Any record that a task writes. Its bytes lie in the input record or in the Output that holds it.
 struct OutputRecord {
   TopicId topic = 0;
+  /// The step whose result it is. Absent for a dead letter, and for a record of an internal topic.
+  std::optional<StepId> result_of;
   /// If not empty, the topic that the record goes to instead. It has the wiring of `topic`.
   std::string_view routed_to;
   /// The partition of the record that caused it. Records without a key follow it, to keep their order.
@@ -43,10 +46,20 @@ struct ConsoleRow {
   std::string_view json;
 };
 
+/// A dead letter among an Output's records, whatever form it has there.
+struct LetterNote {
+  StepId step = 0;
+  FaultStage stage = FaultStage::decode;
+  std::string_view error;
+  std::string_view path;
+  std::string_view json;  ///< The whole letter.
+};
+
 /// What tasks made of a batch of records. The batch's bytes must outlive it, until clear().
 struct Output {
   std::vector<OutputRecord> records;
   std::vector<ConsoleRow> console;
+  std::vector<LetterNote> letters;
   Tally tally;
   /// With Wiring::fail_on_error: which record was bad, and why.
   std::optional<std::string> failure;
@@ -55,6 +68,7 @@ struct Output {
   void clear() {
     records.clear();
     console.clear();
+    letters.clear();
     tally.clear();
     failure.reset();
     arena.reset();

@@ -10,7 +10,8 @@
 
 namespace weir::runtime {
 
-Pipeline::Pipeline(std::shared_ptr<const plan::Plan> plan) : plan_(std::move(plan)) {
+Pipeline::Pipeline(std::shared_ptr<const plan::Plan> plan, std::string text)
+    : plan_(std::move(plan)), text_(std::make_shared<const std::string>(std::move(text))) {
   auto numbering = std::make_shared<Numbering>();
   topology_ = topology_of(*plan_, *numbering);
   numbering_ = std::move(numbering);
@@ -24,7 +25,7 @@ Pipeline Pipeline::compile(const Script& script, const CompileOptions& options) 
                                         .registry = options.registry,
                                         .shows_final_rows = options.shows_final_rows,
                                         .extension = options.extension};
-  return Pipeline(std::make_shared<const plan::Plan>(plan::bind(script, surroundings)));
+  return Pipeline(std::make_shared<const plan::Plan>(plan::bind(script, surroundings)), script.text);
 }
 
 std::span<const Warning> Pipeline::warnings() const { return plan_->warnings; }

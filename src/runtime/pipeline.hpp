@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -66,6 +67,8 @@ class Pipeline {
   [[nodiscard]] std::span<const Warning> warnings() const;
   /// The schema files that were read.
   [[nodiscard]] std::span<const std::filesystem::path> files() const;
+  /// The SQL that the plan's spans point into, as it was written.
+  [[nodiscard]] std::string_view text() const { return *text_; }
   /// The plan, for people.
   [[nodiscard]] std::string describe() const;
 
@@ -83,9 +86,10 @@ class Pipeline {
   [[nodiscard]] const plan::Plan& plan() const { return *plan_; }
 
  private:
-  explicit Pipeline(std::shared_ptr<const plan::Plan> plan);
+  Pipeline(std::shared_ptr<const plan::Plan> plan, std::string text);
 
   std::shared_ptr<const plan::Plan> plan_;
+  std::shared_ptr<const std::string> text_;
   Topology topology_;
   std::shared_ptr<const Numbering> numbering_;
 };

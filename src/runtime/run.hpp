@@ -11,6 +11,8 @@
 
 namespace weir::runtime {
 
+class Monitor;
+
 /// Where PRINT and bare SELECT go. Safe to call from any thread.
 class Console {
  public:
@@ -38,10 +40,14 @@ class Run {
     std::optional<std::size_t> memory_bytes;
   };
 
-  Run(Options options, Console& console) : options_(options), console_(console) {}
+  /// The console, and the monitor if there is one, must outlive this.
+  Run(Options options, Console& console, Monitor* monitor = nullptr)
+      : options_(options), console_(console), monitor_(monitor) {}
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Console& console() const { return console_; }
+  /// Null unless somebody watches the run.
+  [[nodiscard]] Monitor* monitor() const { return monitor_; }
   [[nodiscard]] Progress& progress() { return progress_; }
 
   /// Asks the transport to finish what it has begun and return. Safe in a signal handler.
@@ -55,6 +61,7 @@ class Run {
  private:
   Options options_;
   Console& console_;
+  Monitor* monitor_;
   Progress progress_;
   std::atomic<bool> stop_ = false;
   mutable std::mutex mutex_;

@@ -98,6 +98,7 @@ class TopicSink final : public operators::Operator {
     Output& out = *outlet_.output;
     OutputRecord& record = out.records.emplace_back();
     record.topic = destination_.id;
+    record.result_of = outlet_.step;
     if (route != &own_route_) record.routed_to = out.arena.copy(route->name);
     record.source_partition = row.origin->partition;
     record.timestamp = row.timestamp;

@@ -16,6 +16,8 @@ struct Outlet {
   const Wiring& wiring;
   /// Where to put the results of the record in hand.
   Output* output = nullptr;
+  /// The step that has it.
+  StepId step = 0;
 };
 
 /// Adds to what the record in hand has been made into, which has a limit: a split or a join can repeat a

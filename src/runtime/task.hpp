@@ -10,6 +10,9 @@
 
 namespace weir::runtime {
 
+struct Redelivery;
+struct Vitals;
+
 /// How the input of a run ends.
 enum class Ending : std::uint8_t {
   /// No task upstream holds the watermark back any longer. What is still open stays in state.
@@ -42,6 +45,10 @@ class Task {
   [[nodiscard]] virtual bool process(TopicId input, const Record& record, Output& out) = 0;
   /// Dead-letters a record that the transport itself could not read.
   [[nodiscard]] virtual bool reject(TopicId input, const Record& record, const Fault& fault, Output& out) = 0;
+  /// Takes a record again, for the steps that once rejected it and no others. The task is not busy.
+  [[nodiscard]] virtual bool redeliver(TopicId /*input*/, const Redelivery& /*again*/, Output& /*out*/) {
+    return true;
+  }
 
   // The rest matters only in a stage that keeps time.
 
@@ -58,6 +65,8 @@ class Task {
   virtual void finish(TopicId /*input*/, Ending /*ending*/) {}
   /// Puts the watermarks in the shards. Call it after tick(), and before their changes are logged.
   virtual void write_down() {}
+  /// Adds how its queries stand.
+  virtual void report(Vitals& /*vitals*/) {}
 
   // Inputs are merged by always taking the record with the earliest time_of(), tables first.
 

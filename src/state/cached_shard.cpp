@@ -16,13 +16,15 @@
 namespace weir::state {
 namespace {
 
+std::size_t key_bytes(const Node& node) {
+  return (node.second.list != nullptr ? node.second.list->first.size() : 0) + node.first.size();
+}
+
 /// About the size of a cell's changelog record.
 std::size_t record_bytes(const Node& node) {
   constexpr std::size_t framing = 14;
   static_assert(framing <= Shard::change_overhead_bytes);
-  const Cell& cell = node.second;
-  return framing + (cell.list != nullptr ? cell.list->first.size() : 0) + node.first.size() +
-         cell.value.size();
+  return framing + key_bytes(node) + node.second.value.size();
 }
 
 [[noreturn]] void refuse_record(Bytes value) {
@@ -99,6 +101,7 @@ class CachedShard final : public Shard {
     return due;
   }
 
+  [[nodiscard]] Usage usage() const override { return usage_; }
   void note_changes_in(Undo* undo) override { undo_ = undo; }
   void attach(Derived* derived) override { derived_ = derived; }
 
@@ -127,7 +130,7 @@ class CachedShard final : public Shard {
       }
     }
     timers_.save(changes_, writer);
-    writer.finish(checkpoint);
+    writer.finish(checkpoint, usage_);
 
     for (Node* node : changes_) {
       Cell& cell = node->second;
@@ -157,6 +160,7 @@ class CachedShard final : public Shard {
     disk_.wipe();
     timers_.clear();
     cache_.clear();
+    usage_ = {};
     changes_.clear();
     changed_bytes_ = 0;
     share_.report(bytes());
@@ -213,11 +217,22 @@ class CachedShard final : public Shard {
       changed_bytes_ += record_bytes(node);
       is_sorted_ = false;
     }
+    count_change(node, value, due);
     changed_bytes_ -= cell.value.size();
     cache_.set_value(cell, value.value_or(""));
     changed_bytes_ += cell.value.size();
     cell.has_value = value.has_value();
     timers_.set(node, due);
+  }
+
+  /// The sums wrap around to subtract.
+  void count_change(const Node& node, Bytes value, std::int64_t due) {
+    const Cell& cell = node.second;
+    const std::uint64_t added = std::uint64_t{value.has_value()} - std::uint64_t{cell.has_value};
+    usage_.entries += added;
+    usage_.timed += std::uint64_t{due != never} - std::uint64_t{cell.due != never};
+    usage_.bytes += value.value_or("").size() - cell.value.size();
+    if (added != 0) usage_.bytes += added * key_bytes(node);
   }
 
   /// RocksDB takes keys several times faster in order.
@@ -239,6 +254,7 @@ class CachedShard final : public Shard {
   ShardDisk disk_;
   Cache cache_{disk_};
   Timers timers_{disk_, cache_};
+  Usage usage_ = disk_.first_usage();
   std::vector<Node*> changes_;
   std::size_t changed_bytes_ = 0;
   bool is_sorted_ = true;

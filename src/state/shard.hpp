@@ -30,6 +30,13 @@ struct Checkpoint {
   std::int64_t saved_at = 0;
 };
 
+/// How much a shard holds, in memory and on its disk together.
+struct Usage {
+  std::uint64_t entries = 0;  ///< Items of lists too.
+  std::uint64_t timed = 0;    ///< Those of them that have a due time.
+  std::uint64_t bytes = 0;    ///< Of their keys and values.
+};
+
 /// What an operator has worked out from its shard, and can work out again. It counts against the budget.
 class Derived {
  public:
@@ -86,6 +93,8 @@ class Shard {
   /// Erases what is due first, by time and then by key, and gives it. next_due() is not `never`.
   /// The bytes last until the next call of this.
   virtual Due take_due() = 0;
+
+  [[nodiscard]] virtual Usage usage() const = 0;
 
   /// From now on, each change is entered there so that it can be taken back. Null for nowhere.
   virtual void note_changes_in(Undo* undo) = 0;

@@ -15,12 +15,17 @@ constexpr std::size_t scratch_batch_bytes = std::size_t{256} << 10U;
 Registration parse_registration(Disk& disk, std::string_view bytes) {
   constexpr std::size_t offset_at = 4;
   constexpr std::size_t time_at = 12;
-  constexpr std::size_t log_id_at = 20;
+  constexpr std::size_t usage_at = 20;
+  constexpr std::size_t log_id_at = 44;
+  const auto count = [&](std::size_t place) {
+    return load_big_endian<std::uint64_t>(&bytes[usage_at + (8 * place)]);
+  };
   if (bytes.size() < log_id_at) fail_as_corrupt(disk, "a checkpoint is cut short");
   return {.number = load_big_endian<std::uint32_t>(&bytes.front()),
           .checkpoint = Checkpoint{.offset = load_big_endian<std::int64_t>(&bytes[offset_at]),
                                    .log_id = std::string(bytes.substr(log_id_at)),
-                                   .saved_at = load_big_endian<std::int64_t>(&bytes[time_at])}};
+                                   .saved_at = load_big_endian<std::int64_t>(&bytes[time_at])},
+          .usage = Usage{.entries = count(0), .timed = count(1), .bytes = count(2)}};
 }
 
 void ShardDisk::Writer::put(const Address& address, const StoredValue& value) {
@@ -59,12 +64,14 @@ void ShardDisk::Writer::write() {
   shard_.is_written_ = true;
 }
 
-void ShardDisk::Writer::finish(const Checkpoint& checkpoint) {
+void ShardDisk::Writer::finish(const Checkpoint& checkpoint, const Usage& usage) {
   if (!shard_.is_scratch()) {
     value_.clear();
     append_big_endian(value_, shard_.number_);
     append_big_endian(value_, checkpoint.offset);
     append_big_endian(value_, checkpoint.saved_at);
+    for (const std::uint64_t count : {usage.entries, usage.timed, usage.bytes})
+      append_big_endian(value_, count);
     value_ += checkpoint.log_id;
     batch_->put(shard_.registry_key_, value_.view());
     added(value_.view().size());
@@ -79,7 +86,9 @@ ShardDisk::ShardDisk(Disk& disk, std::uint32_t number, std::string registry_key)
   append_big_endian(key_, number_);
   prefix_ = key_.view();
   if (is_scratch() || !disk_.get(registry_key_, value_)) return;
-  checkpoint_ = parse_registration(disk_, value_).checkpoint;
+  Registration registration = parse_registration(disk_, value_);
+  checkpoint_ = std::move(registration.checkpoint);
+  first_usage_ = registration.usage;
   is_written_ = true;
 }
 

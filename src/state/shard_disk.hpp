@@ -26,11 +26,12 @@ inline constexpr std::string_view named = "n";
 inline constexpr std::string_view scratch = "s";
 }  // namespace key_space
 
-/// Stored as the number in 4 bytes, the offset and the time in 8 each, and the log's id. A named shard has
-/// one on the disk exactly when it has been saved.
+/// Stored as the number in 4 bytes; the offset, the time and the three counts of the usage in 8 each; and the
+/// log's id. A named shard has one on the disk exactly when it has been saved.
 struct Registration {
   std::uint32_t number = 0;
   Checkpoint checkpoint;
+  Usage usage;
 };
 
 Registration parse_registration(Disk& disk, std::string_view bytes);
@@ -47,7 +48,7 @@ class ShardDisk {
     void erase(const Address& address);
     void put_timer(std::string_view timer);
     void erase_timer(std::string_view timer);
-    void finish(const Checkpoint& checkpoint);
+    void finish(const Checkpoint& checkpoint, const Usage& usage);
 
    private:
     void added(std::size_t bytes);
@@ -64,6 +65,8 @@ class ShardDisk {
 
   [[nodiscard]] bool is_scratch() const { return registry_key_.empty(); }
   [[nodiscard]] const std::optional<Checkpoint>& checkpoint() const { return checkpoint_; }
+  /// As it was when the shard was opened.
+  [[nodiscard]] const Usage& first_usage() const { return first_usage_; }
 
   /// The bytes last until the next call.
   [[nodiscard]] std::optional<StoredValue> read(const Address& address);
@@ -86,6 +89,7 @@ class ShardDisk {
   std::string registry_key_;
   std::string prefix_;
   std::optional<Checkpoint> checkpoint_;
+  Usage first_usage_;
   bool is_written_ = false;
   Buffer key_;
   std::string value_;

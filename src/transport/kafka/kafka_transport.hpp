@@ -17,6 +17,14 @@ enum class Guarantee : std::uint8_t { exactly_once, at_least_once };
 
 inline constexpr std::size_t config_file_bytes = std::size_t{1024} * 1024;
 
+/// Where a group begins in a partition for which it has no offset.
+struct Start {
+  enum class At : std::uint8_t { earliest, latest, time };
+  At at = At::earliest;
+  /// For `time`: the first record with this timestamp or a later one.
+  std::int64_t millis = 0;
+};
+
 struct Options {
   std::string brokers;
   std::string group;
@@ -25,6 +33,8 @@ struct Options {
   bool until_end = false;
   /// With `until_end`: time then runs to infinity, and the group is finished.
   bool close = false;
+  /// It wins over `auto.offset.reset`.
+  std::optional<Start> start;
   /// A librdkafka properties file, and `key=value` settings that override it.
   std::optional<std::filesystem::path> config_file;
   /// What to take the file to hold, if the caller has read it: a pipe can be read only once.

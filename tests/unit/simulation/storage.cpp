@@ -49,6 +49,7 @@ class MortalShard final : public Shard {
   void erase_item(std::string_view list, std::string_view key) override { real_->erase_item(list, key); }
   std::int64_t next_due() override { return real_->next_due(); }
   Due take_due() override { return real_->take_due(); }
+  [[nodiscard]] state::Usage usage() const override { return real_->usage(); }
   void note_changes_in(state::Undo* undo) override { real_->note_changes_in(undo); }
   void attach(state::Derived* derived) override { real_->attach(derived); }
   [[nodiscard]] std::size_t changed_bytes() const override { return real_->changed_bytes(); }
