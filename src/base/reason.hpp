@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weir {
+
+/// A dead letter's error, or its path, without what differs from record to record, so that letters with one
+/// cause fall together. A number or a time becomes N, and quoted text becomes "...". What comes from the
+/// script or the schema stays, such as the name of a field, and whatever is in round brackets.
+std::string reason_of(std::string_view error);
+
+}  // namespace weir
