@@ -1,1 +1,1 @@
-"""Compares weir with single-purpose programs, file to file."""
+"""The benchmark: weir beside Flink, Kafka Streams and single-purpose programs."""

@@ -1,163 +1,169 @@
-"""./dev bench: weir's CPU and memory beside single-purpose simdjson programs, file to file,
-the library beside SQL, its memory with many keys, how the cost of patterns grows,
-and the speed of its decoders."""
+"""./dev bench: weir beside Flink, Kafka Streams and single-purpose programs, with every output verified."""
 
 import argparse
-import hashlib
+import shlex
+import shutil
 import subprocess
 import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import decode_rates, generate, keys, library_ratios, scaling
-from bench.runner import ROOT, SCALE, WEIR, WORKLOADS, BenchError, Result, Runner, Workload, cpu_cell
+from bench import alone, files, growth, report, saved
+from bench.catalog import BY_NAME, DATA
+from bench.kafka import latency, profile, recovery, throughput
+from bench.runner import ROOT, BenchError, empty_folder, say
+from bench.saved import Saved
+from bench.section import Context, Parts
+from tools.broker import Cluster
 
-DATA = ROOT / "build" / "bench-data"
-MAX_MEGABYTES = 50
-MAX_GROWTH = 1.1
-KEYS_AN_EVENT = 10
+RESULTS = ROOT / "build" / "bench-results"
+
+type Section = Callable[[Context], Parts]
+
+ON_FILES: dict[str, Section] = {
+    "files": files.parts,
+    "workers": growth.worker_parts,
+    "growth": growth.growth_parts,
+}
+ON_KAFKA: dict[str, Section] = {
+    "kafka": throughput.parts,
+    "profile": profile.parts,
+    "recovery": recovery.parts,
+    "latency": latency.parts,
+}
+ON_REQUEST: dict[str, Section] = {
+    "library": alone.in_one_part(alone.library),
+    "keys": alone.in_one_part(alone.many_keys),
+    "scaling": alone.in_one_part(alone.pattern_scaling),
+    "ambiguous": alone.in_one_part(alone.ambiguous_patterns),
+    "decode": alone.in_one_part(alone.decode),
+}
+# Those on Kafka come last, so that no broker idles beside the others.
+SECTIONS = ON_FILES | ON_REQUEST | ON_KAFKA
 
 
-def input_files(names: tuple[str, ...], events: int, thinning: tuple[int, ...] = (1,)) -> list[Path]:
-    version = hashlib.sha256(Path(generate.__file__).read_bytes()).hexdigest()[:8]
-    paths = [DATA / f"{events}-{version}" / name for name in names]
-    for position, path in enumerate(paths):
-        if not path.exists():
-            print(f"bench: generating {path.relative_to(ROOT)}", file=sys.stderr)
-            generate.generate(path, (events + position) // thinning[position])
-    return paths
+class Broker:
+    """Started when it is first needed, unless there is one at `given`."""
+
+    def __init__(self, folder: Path, given: str | None) -> None:
+        self._folder = folder
+        self._given = given
+        self._cluster: Cluster | None = None
+
+    def address(self) -> str:
+        if self._given:
+            return self._given
+        if self._cluster is None:
+            say("starting Kafka")
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._cluster = Cluster(self._folder).start()
+        return self._cluster.bootstrap
+
+    def close(self) -> None:
+        if self._cluster is not None:
+            self._cluster.stop()
 
 
-def measure(workload: Workload, events: int, repeats: int) -> Result:
-    sources = input_files(workload.inputs, events, workload.thinning)
-    print(f"bench: running {workload.name}", file=sys.stderr)
+def run_section(name: str, section: Section, context: Context, heading: Saved) -> Saved:
+    """Saves after each part, so that neither a failure nor an interruption loses the others."""
+    record = replace(heading, parts={}, failures={})
+    start = time.monotonic()
+    for part, measure in section(context).items():
+        say(f"running {name}: {part}")
+        empty_folder(context.scratch)
+        try:
+            record.parts[part] = measure()
+        except Exception as error:
+            record.failures[part] = str(error) or repr(error)
+            say(str(error) if isinstance(error, BenchError) else traceback.format_exc())
+        record.seconds = time.monotonic() - start
+        record.write(context.results / f"{name}.json")
+    return record
+
+
+def run(arguments: argparse.Namespace) -> dict[str, Saved]:
+    build = [str(ROOT / "tools/build.sh"), "release", "weir", "bench_programs"]
+    if not arguments.no_build and subprocess.run(build, check=False).returncode:
+        raise BenchError("the build failed")
+    command = shlex.join(["./dev", "bench", *sys.argv[1:]])
+    heading = Saved(command, saved.today(), saved.machine(), saved.versions(not arguments.no_jvm))
+    for folder in DATA, RESULTS:
+        folder.mkdir(parents=True, exist_ok=True)
     # Not the system's temporary folder, which may be held in memory.
-    with TemporaryDirectory(dir=DATA) as scratch:
-        return Runner(workload, sources, Path(scratch)).run(repeats)
+    with (
+        TemporaryDirectory(dir=DATA) as scratch,
+        closing(Broker(Path(scratch, "broker"), arguments.brokers)) as broker,
+    ):
+        context = Context(
+            events=arguments.events,
+            runs=arguments.runs,
+            warm_up_seconds=arguments.warm_up,
+            workloads=[BY_NAME[name] for name in arguments.workloads],
+            with_jvms=not arguments.no_jvm,
+            scratch=Path(scratch, "part"),
+            results=RESULTS,
+            brokers=broker.address,
+        )
+        chosen = [name for name in SECTIONS if name in arguments.only]
+        return {name: run_section(name, SECTIONS[name], context, heading) for name in chosen}
 
 
-def measure_keys(count: int) -> str:
-    print("bench: running keys", file=sys.stderr)
-    DATA.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=DATA) as scratch:
-        return keys.describe(keys.measure(count, Path(scratch)), count)
-
-
-def measure_library(events: int, repeats: int) -> list[list[str]]:
-    table = [["workload", "library CPU", "SQL CPU", "ratio", "target"]]
-    for workload in library_ratios.SHARED:
-        sources = input_files(workload.inputs, events, workload.thinning)
-        print(f"bench: running {workload.name} with the library", file=sys.stderr)
-        with TemporaryDirectory(dir=DATA) as scratch:
-            found = library_ratios.LibraryRunner(workload, sources, Path(scratch)).compare(repeats)
-        cpu = [cpu_cell(found.library, events), cpu_cell(found.sql, events), f"{found.ratio:.2f}"]
-        table.append([workload.name, *cpu, "met" if found.ratio <= library_ratios.MAX_RATIO else "MISSED"])
-    return table
-
-
-def measure_scaling(only: str | None, events: int, repeats: int) -> list[list[str]]:
-    DATA.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=DATA) as scratch:
-        growths = []
-        if only != "ambiguous":
-            names = ("events.jsonl", "many-ids.jsonl", "rare-lows.jsonl")
-            usual, many_ids, rare_lows = (input_files((name,), events)[0] for name in names)
-            growths += scaling.of_many_keys(usual, many_ids, rare_lows, events)
-        if only != "scaling":
-            growths += scaling.of_one_key(events, Path(scratch))
-        print(f"bench: running {only or 'scaling and ambiguous'}", file=sys.stderr)
-        return scaling.table(growths, scaling.measure(growths, repeats, Path(scratch)))
-
-
-def print_table(table: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for cells in table:
-        print("  ".join(map(str.ljust, cells, widths)).rstrip())
-
-
-def row(workload: Workload, name: str, result: Result, events: int) -> list[str]:
-    baseline = result.baselines[name]
-    ratio = median(r.cpu_seconds for r in result.weir) / median(r.cpu_seconds for r in baseline)
-    cpu = [cpu_cell(result.weir, events), cpu_cell(baseline, events), f"{ratio:.2f}"]
-    if name != workload.name:
-        return [name, *cpu, "", "", "none: this baseline skips checks"]
-    peak = max(run.peak_bytes for run in result.weir) / 1e6
-    scaled = result.weir_scaled.peak_bytes / 1e6
-    targets = {
-        "CPU": workload.max_cpu_ratio is None or ratio <= workload.max_cpu_ratio,
-        "memory": workload.has_state or max(peak, scaled) < MAX_MEGABYTES,
-        "growth": scaled <= peak * MAX_GROWTH,
-    }
-    missed = ", ".join(target for target, met in targets.items() if not met)
-    met = f"met: ratio {workload.max_cpu_ratio}, memory" if workload.max_cpu_ratio else "met: memory"
-    if workload.has_state:
-        met = "met: growth"
-    return [name, *cpu, f"{peak:.1f}", f"{scaled:.1f}", f"MISSED: {missed}" if missed else met]
-
-
-def report(results: dict[Workload, Result], events: int) -> None:
-    print("\nCPU is user + system time in µs an event: median (range). MB is weir's peak resident memory.\n")
-    table = [["baseline", "weir CPU", "baseline CPU", "ratio", "MB", f"MB at {SCALE}x", "targets"]]
-    for workload, result in results.items():
-        table += [row(workload, name, result, events) for name in result.baselines]
-    print_table(table)
-    print(
-        f"\nMemory targets: under {MAX_MEGABYTES} MB without state; "
-        f"at most {MAX_GROWTH - 1:.0%} more memory at {SCALE} times the input."
-    )
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+def whole_number(least: int, text: str) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least}")
     return int(text)
 
 
-def main() -> None:
+def names_among(known: list[str], text: str) -> list[str]:
+    names = known if text == "all" else text.split(",")
+    for name in names:
+        if name not in known:
+            raise argparse.ArgumentTypeError(f"{name!r} is none of {', '.join(known)}")
+    return names
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--events", type=positive, default=1_000_000, metavar="N", help="default: 1000000")
-    parser.add_argument("--runs", type=positive, default=7, metavar="N", help="of each program; default: 7")
-    names = [*(each.name for each in WORKLOADS), "library", "keys", "scaling", "ambiguous", "decode"]
-    parser.add_argument("--only", choices=names, help="one workload")
-    arguments = parser.parse_args()
-    if subprocess.run([ROOT / "tools/build.sh", "release", "weir", "bench_programs"], check=False).returncode:
-        sys.exit("bench: the build failed")
-    chosen = [workload for workload in WORKLOADS if arguments.only in (None, workload.name)]
+    add, positive, usual = parser.add_argument, partial(whole_number, 1), [*ON_FILES, *ON_KAFKA]
+    sections = f"default: {', '.join(usual)}; also {', '.join(ON_REQUEST)}, or all"
+    add("--only", type=partial(names_among, [*SECTIONS]), default=usual, metavar="SECTION,...", help=sections)
+    workloads = partial(names_among, [*BY_NAME])
+    add("--workloads", type=workloads, default="all", metavar="NAME,...", help=f"of {', '.join(BY_NAME)}")
+    add("--events", type=positive, default=1_000_000, metavar="N", help="scales all inputs; default: 1000000")
+    add("--runs", type=positive, default=3, metavar="N", help="of each program; default: 3")
+    add(
+        "--warm-up",
+        type=partial(whole_number, 0),
+        default=15,
+        metavar="SECONDS",
+        help="of a JVM; default: 15",
+    )
+    add("--no-jvm", action="store_true", help="leave out Flink and Kafka Streams")
+    add("--no-build", action="store_true", help="use the programs that are in build/")
+    add("--brokers", metavar="HOST:PORT", help="of ./dev broker start, which then keeps the loaded inputs")
+    add("--publish", action="store_true", help="run nothing; put the saved figures in docs/performance.md")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
     try:
-        results = {w: measure(w, arguments.events, arguments.runs) for w in chosen}
-        of_library = []
-        if arguments.only in (None, "library"):
-            of_library = measure_library(arguments.events, arguments.runs)
-        on_keys = None
-        if arguments.only in (None, "keys"):
-            on_keys = measure_keys(KEYS_AN_EVENT * arguments.events)
-        on_scaling = None
-        if arguments.only in (None, "scaling", "ambiguous"):
-            on_scaling = measure_scaling(arguments.only, arguments.events, arguments.runs)
-        rates = {}
-        if arguments.only in (None, "decode"):
-            rates = decode_rates.measure(input_files(("events.jsonl",), arguments.events)[0], arguments.runs)
+        if arguments.publish:
+            paths = {name: RESULTS / f"{name}.json" for name in ON_FILES | ON_KAFKA}
+            report.publish({name: Saved.read(it) for name, it in paths.items() if it.exists()}, ROOT / "docs")
+            return
+        sections = run(arguments)
     except (BenchError, OSError) as error:
         sys.exit(f"bench: {error}")
-
-    print(subprocess.check_output([WEIR, "--version"], text=True).strip())
-    print(f"{arguments.events:,} events, {arguments.runs} runs each, all output verified.")
-    if results:
-        report(results, arguments.events)
-    if of_library:
-        print(
-            "\nPrograms that use the library, in µs of CPU an event. The target is no more than SQL takes.\n"
-        )
-        print_table(of_library)
-    if on_keys:
-        print(f"\n{on_keys}")
-    if on_scaling:
-        print("\nPatterns, when one thing grows tenfold. CPU is in µs an event: median (range).\n")
-        print_table(on_scaling)
-    if rates:
-        print("\nDecoding the filter's events from memory into rows, by CPU time: median (range).\n")
-        print_table(decode_rates.table(rates, arguments.events))
+    print(report.describe(sections))
+    if failed := [f"{name}: {part}" for name, record in sections.items() for part in record.failures]:
+        sys.exit(f"bench: these failed, and have no figures: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -75,9 +75,9 @@ def reading_with_rare_lows(rng: Random, i: int) -> str:
     return line(event(rng, i * IDS // FEW_IDS, FEW_IDS) | {"value": value})
 
 
-def external(rng: Random, i: int) -> str:
+def external(rng: Random, i: int, ids: int = IDS) -> str:
     """Comes at a tenth of the readings' rate."""
-    return line({"id": rng.randrange(IDS), "ts": START_MS + 10 * i + 5, "label": rng.choice(REGIONS)})
+    return line({"id": rng.randrange(ids), "ts": START_MS + 10 * i + 5, "label": rng.choice(REGIONS)})
 
 
 def later(text: bytes, steps: int) -> bytes:
@@ -127,7 +127,7 @@ def till_payment(rng: Random, i: int) -> str:
     return f"{i},{rng.randrange(1, 10**6)},{rng.choice(CURRENCIES)},shop {rng.randrange(500)}"
 
 
-# A file is named after its topic, or after how it differs from events.jsonl.
+# A file is named after its topic, or after how it differs from such a file.
 # Each has its own generator, so adding one changes no other.
 FILES: dict[str, Callable[[Random, int], str]] = {
     "input-messages.jsonl": price_request,
@@ -135,6 +135,7 @@ FILES: dict[str, Callable[[Random, int], str]] = {
     "many-ids.jsonl": reading_of_many_ids,
     "rare-lows.jsonl": reading_with_rare_lows,
     "external_data.jsonl": external,
+    "many-labels.jsonl": lambda rng, i: external(rng, i, MANY_IDS),
     "orders.jsonl": order,
     "web-payments.jsonl": web_payment,
     "app-payments.jsonl": app_payment,
@@ -142,9 +143,10 @@ FILES: dict[str, Callable[[Random, int], str]] = {
 }
 
 
-def generate(path: Path, events: int) -> None:
-    """Writes the one of FILES that `path` names. The file appears whole or not at all."""
-    make, rng = FILES[path.name], Random(f"{SEED}/{path.name}")
+def generate(path: Path, events: int, kind: str | None = None) -> None:
+    """Writes the one of FILES that `kind`, or else `path`, names. The file appears whole or not at all."""
+    kind = kind or path.name
+    make, rng = FILES[kind], Random(f"{SEED}/{kind}")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     with partial.open("w", encoding="utf-8") as out:

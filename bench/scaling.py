@@ -1,6 +1,6 @@
 """What an event costs a pattern when its keys, its bound or its partial matches grow tenfold."""
 
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -121,13 +121,13 @@ def of_one_key(events: int, scratch: Path) -> list[Growth]:
     ]
 
 
-def run(case: Case, want: Counter[str], verified: set[bytes], scratch: Path) -> Usage:
+def run(case: Case, answer: verify.Answer, scratch: Path) -> Usage:
     out, file = scratch / "out", scratch / "script.sql"
     results = out / "results.jsonl"
     file.write_text(case.script)
     files = [f"--input=events={case.source}", f"--output=results={results}", f"--output-dir={out}"]
     usage = measure_program(out, WEIR, "run", file, *files)
-    found = verify.new_differences(want, results, verified)
+    found = answer.differences(list(verify.lines(results)))
     # A key that is given up at a limit is cheap, and may have had no match anyway.
     found += [f"{it.name} is not empty" for it in out.iterdir() if it != results and it.stat().st_size]
     if found:
@@ -137,12 +137,11 @@ def run(case: Case, want: Counter[str], verified: set[bytes], scratch: Path) -> 
 
 def measure(growths: list[Growth], repeats: int, scratch: Path) -> Runs:
     runs: Runs = {case: [] for growth in growths for case in (growth.before, growth.after)}
-    wanted = {case: verify.tally(case.answer()) for case in runs}
-    verified: dict[Case, set[bytes]] = defaultdict(set)
+    answers = {case: verify.Answer(map(verify.canonical, case.answer())) for case in runs}
     # In turns, so that a busy spell of the machine falls on all.
     for _ in range(repeats):
         for case, usages in runs.items():
-            usages.append(run(case, wanted[case], verified[case], scratch))
+            usages.append(run(case, answers[case], scratch))
     return runs
 
 

@@ -3,8 +3,6 @@
 Usage: python -m bench.verify WORKLOAD INPUT_DIR OUTPUT_FILE     (one JSON object a line)
 """
 
-import hashlib
-import json
 import sys
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
@@ -12,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 type Row = dict[str, Any]
 
@@ -24,13 +24,13 @@ def lines(path: Path) -> Iterator[bytes]:
 
 
 def records(path: Path) -> Iterator[Row]:
-    return map(json.loads, lines(path))
+    return map(orjson.loads, lines(path))
 
 
 def validate(data: Path) -> Iterator[Row]:
     for text in lines(data / "input-messages.jsonl"):
         try:
-            message = json.loads(text)
+            message = orjson.loads(text)
         except ValueError:
             continue
         if {"event", "customer", "currency", "timestamp"} <= message.keys():
@@ -145,44 +145,55 @@ ANSWERS: dict[str, Callable[[Path], Iterator[Row]]] = {
 }
 
 
-def tally(rows: Iterable[Row]) -> Counter[str]:
-    """Counts equal rows, whatever the order and letter case of their columns."""
-    encode = json.JSONEncoder(sort_keys=True).encode
-    return Counter(encode({name.lower(): value for name, value in row.items()}) for row in rows)
+def canonical(row: Row) -> bytes:
+    """The same for equal rows, whatever the order and letter case of their columns."""
+    lowered = {name.lower(): value for name, value in row.items()}
+    text: bytes = orjson.dumps(lowered, option=orjson.OPT_SORT_KEYS)
+    return text
 
 
-def expected(workload: str, data: Path) -> Counter[str]:
-    return tally(ANSWERS[workload](data))
+def fingerprint(texts: list[bytes]) -> tuple[int, int]:
+    """The same for the same texts in any order. It holds within one process, as Python salts its hash."""
+    return len(texts), sum(map(hash, texts))
 
 
-def differences(want: Counter[str], output: Path) -> list[str]:
-    """Says how `output` departs from the answer, with a few examples. Empty if it does not."""
-    try:
-        got = tally(records(output))
-    except (ValueError, AttributeError) as error:
-        return [f"a line is not a JSON object: {error}"]
-    found = []
-    for label, rows in (("missing", want - got), ("unexpected", got - want)):
-        if rows:
-            found.append(f"{rows.total()} {label}, such as:")
-            found.extend(f"  {row}" for row in list(rows)[:3])
-    return found
+class Answer:
+    """The rows that an output must have, each as canonical() gives it."""
+
+    def __init__(self, rows: Iterable[bytes]) -> None:
+        self.rows = list(rows)
+        self._fingerprint = fingerprint(self.rows)
+        self._accepted: set[tuple[int, int]] = set()
+
+    def differences(self, output: list[bytes]) -> list[str]:
+        """Says how the lines depart from the answer, with a few examples. Empty if they do not."""
+        seen = fingerprint(output)
+        if seen in self._accepted:  # an engine mostly writes the same lines again, which need no parsing
+            return []
+        try:
+            got = [canonical(orjson.loads(line)) for line in output]
+        except (ValueError, AttributeError) as error:
+            return [f"a line is not a JSON object: {error}"]
+        if fingerprint(got) == self._fingerprint:
+            self._accepted.add(seen)
+            return []
+        wanted, written = Counter(self.rows), Counter(got)
+        found = []
+        for label, rows in (("missing", wanted - written), ("unexpected", written - wanted)):
+            if rows:
+                found.append(f"{rows.total()} {label}, such as:")
+                found.extend(f"  {row.decode()}" for row in list(rows)[:3])
+        return found
 
 
-def new_differences(want: Counter[str], output: Path, verified: set[bytes]) -> list[str]:
-    """As differences(), but quick for an output whose digest is in `verified`. Adds that of a right one."""
-    with output.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").digest()
-    found = [] if digest in verified else differences(want, output)
-    if not found:
-        verified.add(digest)
-    return found
+def expected(workload: str, data: Path) -> Answer:
+    return Answer(map(canonical, ANSWERS[workload](data)))
 
 
 def main(workload: str, data: str, output: str) -> int:
-    want = expected(workload, Path(data))
-    found = differences(want, Path(output))
-    print("\n".join(found) or f"{workload}: all {want.total()} rows agree")
+    answer = expected(workload, Path(data))
+    found = answer.differences(list(lines(Path(output))))
+    print("\n".join(found) or f"{workload}: all {len(answer.rows)} rows agree")
     return 1 if found else 0
 
 

@@ -8,3 +8,10 @@ foreach(name validate filter filter_unchecked split standardize window join rise
   target_compile_options(${name}_baseline PRIVATE -O3)
   add_dependencies(bench_programs ${name}_baseline)
 endforeach()
+
+foreach(name copy_loop latency_probe)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE RdKafka::rdkafka Threads::Threads)
+  target_compile_options(${name} PRIVATE -O3)
+  add_dependencies(bench_programs ${name})
+endforeach()

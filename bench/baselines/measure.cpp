@@ -1,13 +1,16 @@
 // Usage: measure PROGRAM [ARGUMENT...]
-// Runs a program, then prints its user + system time in microseconds and its peak memory in KiB.
+// Runs a program, then prints its user time and its user + system time in microseconds, and its peak memory
+// in KiB.
 //
 // Linux counts what a process held before exec() towards its peak, so a child of the benchmark's
 // Python would report Python's memory. A child of this small program reports its own.
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 
 namespace {
@@ -23,6 +26,7 @@ int main(int argc, char** argv) {
   }
   const pid_t child = fork();
   if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // a benchmark that gives up waiting knows only of this process
     execv(argv[1], argv + 1);
     std::perror(argv[1]);
     _exit(127);
@@ -33,6 +37,7 @@ int main(int argc, char** argv) {
     std::perror("measure");
     return 1;
   }
-  std::printf("%ld %ld\n", microseconds(usage.ru_utime) + microseconds(usage.ru_stime), usage.ru_maxrss);
+  const long user = microseconds(usage.ru_utime);
+  std::printf("%ld %ld %ld\n", user, user + microseconds(usage.ru_stime), usage.ru_maxrss);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -39,8 +39,7 @@ def test_verify_accepts_only_the_right_rows(tmp_path, output, complaint):
     events = [(1, 51, "a"), (2, 50, "b"), (3, 99, "c")]
     lines = [json.dumps({"id": id_, "value": value, "region": region}) for id_, value, region in events]
     (tmp_path / "events.jsonl").write_text("\n".join(lines))
-    (tmp_path / "out").write_text("\n".join(output))
-    found = verify.differences(verify.expected("filter", tmp_path), tmp_path / "out")
+    found = verify.expected("filter", tmp_path).differences([line.encode() for line in output])
     assert complaint in found[0] if complaint else found == []
 
 

@@ -70,6 +70,11 @@ class Flink:
             )
         return self
 
+    @property
+    def pid(self) -> int:
+        assert self._process, "Flink is not started"
+        return self._process.pid
+
     def run(self, script: Path) -> None:
         """Returns once the script's jobs have ended. It sees no table of an earlier script."""
         process = self._process
