@@ -20,7 +20,7 @@ class Workload:
     name: str
     inputs: tuple[str, ...]  # files, each named after its topic
     thinning: tuple[int, ...] = (1,)  # each file has one line for so many events
-    # How much of --events it gets, so that a run of its slowest engine lasts some seconds.
+    # What --events is multiplied by, so that a run of its slowest engine lasts some seconds.
     file_share: float = 1
     kafka_share: float = 1
     rejects_topic: str | None = None  # where every input that is not in the results must go
@@ -40,7 +40,7 @@ WORKLOADS = [
     Workload("validate", ("input-messages.jsonl",), rejects_topic="invalid-messages"),
     Workload("standardize", ("web-payments.jsonl", "app-payments.jsonl", "till-payments.csv"), (3, 3, 3)),
     Workload("split", ("orders.jsonl",), file_share=0.5, kafka_share=0.5),
-    Workload("filter", EVENTS, shortcuts=("filter_unchecked",)),
+    Workload("filter", EVENTS, file_share=2, shortcuts=("filter_unchecked",)),
     Workload("window", EVENTS, kafka_share=0.5, key_column="id"),
     Workload(
         "join", (*EVENTS, "external_data.jsonl"), (1, 10), file_share=0.5, kafka_share=0.2, key_column="e_id"

@@ -17,12 +17,12 @@ class Engine:
     stays_up: bool = False  # a JVM, which serves all runs and must warm up first
 
 
-def warm_up(engine: Engine, data: Input, seconds: float) -> int:
+def warm_up(engine: Engine, long: Input, short: Input, seconds: float) -> int:
     """Returns the peak memory after the first run, which later jobs in the same process could inflate."""
-    first = engine.run(data)
+    first = engine.run(long)
     spent = first.wall_seconds
     while spent < seconds:
-        spent += engine.run(data).wall_seconds
+        spent += engine.run(short).wall_seconds + engine.run(long).wall_seconds
     return first.peak_bytes
 
 
@@ -37,7 +37,7 @@ def net_cost(longs: list[Usage], shorts: list[Usage], events: int) -> Figures:
         "cpu_us": net(lambda run: run.cpu_seconds),
         "user_us": net(lambda run: run.user_seconds),
         "wall_us": net(lambda run: run.wall_seconds),
-        "jit_us": net(lambda run: run.jit_seconds),
+        "jit_share": [run.jit_seconds / (run.jit_seconds + run.cpu_seconds) for run in longs],
         "peak_mb": max(run.peak_bytes for run in longs) / 1e6,
         "long_runs": list(map(asdict, longs)),
         "short_runs": list(map(asdict, shorts)),
@@ -46,7 +46,9 @@ def net_cost(longs: list[Usage], shorts: list[Usage], events: int) -> Figures:
 
 def compare(context: Context, engines: Mapping[str, Engine], long: Input) -> Figures:
     short = Input(long.workload, long.size * SHORT_SHARE)
-    peaks = {name: warm_up(it, long, context.warm_up_seconds) for name, it in engines.items() if it.stays_up}
+    peaks = {
+        name: warm_up(it, long, short, context.warm_up_seconds) for name, it in engines.items() if it.stays_up
+    }
     shorts: dict[str, list[Usage]] = {name: [] for name in engines}
     longs: dict[str, list[Usage]] = {name: [] for name in engines}
     # In turns, so that a busy spell of the machine falls on all.

@@ -50,15 +50,14 @@ def rate(microseconds: list[float]) -> str:
 
 
 def jit_share(cost: Figures) -> str:
-    """What compiling would add to the CPU that is counted. It is small once compilation has settled."""
-    cpu = median(cost["cpu_us"])
-    return f"{max(median(cost['jit_us']), 0) / cpu:.0%}" if cpu > 0 else TOO_SHORT
+    """The compiler's share of the long runs' CPU. It is small once compilation has settled."""
+    return f"{median(cost['jit_share']):.0%}"
 
 
 def engines(parts: Measured, with_user_time: bool) -> Table:
     ratios = {"cpu_us": "CPU, over weir's"} | ({"user_us": "User CPU, over weir's"} if with_user_time else {})
     rates = ["Thousand events a CPU-second", *ratios.values(), "Thousand events a second"]
-    table = [["Workload", "Events", "Engine", *rates, "Peak MB", "JIT left out"]]
+    table = [["Workload", "Events", "Engine", *rates, "Peak MB", "JIT, not counted"]]
     for name, part in parts.items():
         lead = [f"`{name}`", f"{part['events']:,}"]
         for engine, cost in part["engines"].items():

@@ -17,7 +17,7 @@ from bench.runner import PROGRAMS, BenchError
 from bench.section import Context, Figures, Parts
 
 RATE = 10_000
-SPELL_SHARE = 0.05  # of --events, for each of --runs
+SPELL_SHARE = 0.03  # of --events, for each of --runs
 LONGEST_NATIVE_WARM_UP_SECONDS = 2
 EAGER: Settings = {**SHARED, "linger.ms": 1}
 PROBES_PRODUCER: Settings = {"linger.ms": 0, "compression.type": "lz4", "enable.idempotence": "true"}
@@ -86,7 +86,7 @@ def probe(brokers: str, job: Job, events: Path) -> bytes:
 
 
 def measure(context: Context, case: Case) -> Figures:
-    warm_up_seconds = context.warm_up_seconds
+    warm_up_seconds = 2 * context.warm_up_seconds  # at this rate, code takes longer to grow hot
     if case.engine == "weir":
         warm_up_seconds = min(warm_up_seconds, LONGEST_NATIVE_WARM_UP_SECONDS)
     skipped, spell = round(warm_up_seconds * RATE), math.ceil(context.events * SPELL_SHARE)

@@ -30,6 +30,7 @@ def run_copy_loop(topics: Topics, data: Input) -> Usage:
         raise BenchError("the copy loop's output is not its input")
     if topics.progress(job) != data.events:
         raise BenchError("the copy loop did not commit its offsets")
+    topics.delete_output(job)
     return usage
 
 

@@ -197,9 +197,17 @@ class Topics:
                     elif message.offset() >= unread.get(message.partition(), 0):
                         unread.pop(message.partition(), None)
 
+    def delete_output(self, job: Job) -> None:
+        """With its internal topics, so that the broker does not compact them beside a later run."""
+        names = self._admin.list_topics(timeout=READ_TIMEOUT_SECONDS).topics
+        for deleted in self._admin.delete_topics([it for it in names if it.startswith(job.group)]).values():
+            deleted.result()
+
     def check(self, who: str, job: Job, data: Input) -> None:
+        """Deletes the output once it is found right."""
         rows = [as_row(job.workload, key, value) for key, value in self.committed(job.results)]
         data.check(who, rows, sum(1 for _ in self.committed(job.rejects)) if job.rejects else 0)
+        self.delete_output(job)
 
     def _exists(self, topic: str) -> bool:
         return self._admin.list_topics(topic, READ_TIMEOUT_SECONDS).topics[topic].error is None

@@ -35,6 +35,9 @@ import org.apache.kafka.streams.state.WindowStore;
 /** The workloads that the Kafka Streams DSL can express. None repartitions. */
 final class Jobs {
   private static final Duration MINUTE = Duration.ofMinutes(1);
+  // The first look for closed windows steps through the cache from 1970 on, by half the retention.
+  // With one of minutes, that takes seconds at each start.
+  private static final Duration RETENTION = Duration.ofDays(1);
 
   private final StreamsBuilder builder = new StreamsBuilder();
   private final String inputPrefix;
@@ -159,7 +162,7 @@ final class Jobs {
         .aggregate(() -> new Tally(0, Integer.MIN_VALUE),
             (id, reading, tally) -> new Tally(tally.n() + 1, Math.max(tally.peak(), reading.value())),
             Materialized.<Long, Tally, WindowStore<Bytes, byte[]>>with(Serdes.Long(), Json.serde(Tally.class))
-                .withRetention(MINUTE.multipliedBy(3)))
+                .withRetention(RETENTION))
         .toStream()
         .mapValues((key, tally) -> new Minute(key.key(), key.window().start(), tally.n(), tally.peak()))
         .to(outputPrefix + "results", Produced.with(
