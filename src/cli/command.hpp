@@ -32,6 +32,7 @@ std::unique_ptr<Command> make_run_command(Options options);
 std::unique_ptr<Command> make_check_command(Options options);
 std::unique_ptr<Command> make_test_command(Options options);
 std::unique_ptr<Command> make_dump_command(Options options);
+std::unique_ptr<Command> make_redrive_command(Options options);
 std::unique_ptr<Command> make_reset_command(Options options);
 
 }  // namespace weir::cli

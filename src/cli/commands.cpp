@@ -28,6 +28,7 @@ constexpr auto entries = std::to_array<Entry>({
     {"check", "Show a script's errors, warnings and plan; reads no data", make_check_command},
     {"test", "Run test cases for scripts, with no broker", make_test_command},
     {"dump", "Save a topic's records and schemas, for run --replay", make_dump_command},
+    {"redrive", "List dead letters, and send them through a corrected script again", make_redrive_command},
     {"reset", "Delete the state of one query, or of a whole group, on Kafka", make_reset_command},
 });
 

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/execute.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/redrive_arguments.hpp"
 #include "cli/run_arguments.hpp"
 #include "cli/standard_streams.hpp"
 #include "library/compile.hpp"
@@ -70,10 +71,27 @@ std::optional<runtime::Pipeline> compile_and_report(const detail::Graph& graph,
   }
 }
 
+/// `words` begin with "redrive".
+cli::Status perform_redrive(const detail::Graph& graph, std::span<const char* const> words) {
+  cli::CommandLine line(fmt::format("{} redrive", program_invocation_short_name),
+                        printable(graph.name) + ": lists dead letters, and sends them through again");
+  cli::RedriveArguments arguments(line.options(), graph.name);
+  if (const auto help = line.parse(static_cast<int>(words.size()), words.data())) {
+    cli::write_output(*help);
+    return cli::Status::finished;
+  }
+  return arguments.perform(
+      [&](const runtime::CompileOptions& options) { return compile_and_report(graph, options); },
+      script_files(graph));
+}
+
 cli::Status perform(const detail::Graph& graph, std::span<const char* const> words) {
+  if (words.size() > 1 && std::string_view(words[1]) == "redrive")
+    return perform_redrive(graph, words.subspan(1));
   // Not the first word, as a program may have taken arguments of its own off the front.
-  cli::CommandLine line(program_invocation_short_name,
-                        printable(graph.name) + ": runs on Apache Kafka, or on files");
+  cli::CommandLine line(
+      program_invocation_short_name,
+      printable(graph.name) + ": runs on Apache Kafka, or on files; see also redrive --help");
   bool only_checks = false;
   line.options().add_flag("--check", only_checks, "Show the errors, warnings and plan; read no data");
   cli::RunArguments arguments(line.options(), graph.name);

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "runtime/redelivery.hpp"
+
 namespace weir::runtime {
 
 Checkpoint Accounts::checkpoint(StepId step, const plan::DeadLetters& dead_letters) const {
@@ -27,8 +29,10 @@ Verdict Accounts::run(StepId step, std::span<operators::Operator* const> chains,
   }
   const operators::Context::Counts& made = context.counts();
   count(step_counts.written, made.written);
-  if (context.reported()) [[unlikely]]
+  if (context.reported()) [[unlikely]] {
+    is_report_ = true;
     return std::move(context.reported());
+  }
   count(made.written == 0 && !made.kept ? step_counts.filtered : step_counts.out);
   if (made.failures > 0)
     note(step_counts.failed_expressions, made.failures, *row.origin, context.first_failure());
@@ -37,14 +41,37 @@ Verdict Accounts::run(StepId step, std::span<operators::Operator* const> chains,
 
 bool Accounts::fail(const Checkpoint& checkpoint, const Record& record, const Fault& fault,
                     std::string_view row) {
+  Rejection rejection{
+      .record = record, .fault = fault, .step = outlet_.topology.steps[checkpoint.step].name, .row = row};
+  const bool is_report = std::exchange(is_report_, false);
+  if (row.empty()) {
+    const auto [role, is_new] = roles_.try_emplace(checkpoint.step);
+    if (is_new) role->second = role_of(outlet_.topology, checkpoint.step);
+    rejection.role = role->second;
+    rejection.attempts = attempts_;
+    rejection.is_report = is_report;
+  }
+  return fail(checkpoint, rejection);
+}
+
+bool Accounts::turn_away(const Checkpoint& checkpoint, const Redelivery& again, const Fault& fault) {
+  count(counts(checkpoint.step).in);
+  return fail(checkpoint, Rejection{.record = again.record,
+                                    .fault = fault,
+                                    .step = again.query,
+                                    .role = again.role,
+                                    .attempts = again.attempt});
+}
+
+bool Accounts::fail(const Checkpoint& checkpoint, const Rejection& rejection) {
+  const Record& record = rejection.record;
+  const Fault& fault = rejection.fault;
   if (outlet_.wiring.fail_on_error) {
     stop(checkpoint.step, record, fault);
     return false;
   }
   Output& out = *outlet_.output;
-  const std::string_view json = checkpoint.dead_letters.write(
-      {.record = record, .fault = fault, .step = outlet_.topology.steps[checkpoint.step].name, .row = row},
-      out);
+  const std::string_view json = checkpoint.dead_letters.write(rejection, out);
   out.letters.push_back({.step = checkpoint.step,
                          .stage = fault.stage,
                          .error = out.arena.copy(fault.message),

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "operators/operator.hpp"
@@ -11,6 +13,8 @@
 #include "state/undo.hpp"
 
 namespace weir::runtime {
+
+struct Redelivery;
 
 /// A step that can fail a record.
 struct Checkpoint {
@@ -49,17 +53,27 @@ class Accounts {
   /// `row` is as in Rejection.
   [[nodiscard]] bool fail(const Checkpoint& checkpoint, const Record& record, const Fault& fault,
                           std::string_view row = {});
+  /// For a redriven record that no step may have. It is counted at the checkpoint, but its letter names the
+  /// step that it was meant for.
+  [[nodiscard]] bool turn_away(const Checkpoint& checkpoint, const Redelivery& again, const Fault& fault);
+  /// How often the record in hand has been redriven. It holds until it is set again.
+  void set_attempts(int attempts) { attempts_ = attempts; }
   /// Takes back all that the record did, and says why the run ends.
   void stop(StepId step, const Record& record, const Fault& fault);
   [[nodiscard]] bool has_stopped() const { return has_stopped_; }
 
  private:
+  [[nodiscard]] bool fail(const Checkpoint& checkpoint, const Rejection& rejection);
   void note(Incidents& incidents, std::uint64_t amount, const Record& record, std::string_view message);
 
   Outlet& outlet_;
   Journal journal_;
   state::Undo undo_;
   bool has_stopped_ = false;
+  int attempts_ = 0;
+  /// The fault that run() has just given was only reported.
+  bool is_report_ = false;
+  std::map<StepId, std::string> roles_;  // of the steps that have failed a record
 };
 
 }  // namespace weir::runtime

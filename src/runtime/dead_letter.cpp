@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "json/writer.hpp"
 #include "runtime/lasting_headers.hpp"
+#include "runtime/letter_headers.hpp"
 #include "runtime/record_json.hpp"
 #include "runtime/topic_rules.hpp"
 
@@ -33,30 +33,33 @@ std::string begin_letter(const Rejection& rejection, std::string_view error) {
   return out;
 }
 
-void append_file(std::string& out, const Record& record) {
-  out += ',';
-  append_member(out, "file", record.file);
-  out += "\"line\":";
-  json::append_integer(out, record.line);
+/// What a redrive must know beyond the record, each member with a comma after it.
+void append_history(std::string& out, const Rejection& rejection) {
+  if (!rejection.role.empty()) append_member(out, "step", rejection.role);
+  if (rejection.attempts > 0) out += fmt::format(R"("attempts":{},)", rejection.attempts);
+  if (rejection.is_report) out += R"("report":true,)";
 }
 
-/// What a replay needs to read a row of a CSV or Avro file again.
-void append_form(std::string& out, const RowForm& form) {
-  out += R"(,"row_form":{)";
-  if (form.kind == RowForm::Kind::avro) {
-    append_member(out, "kind", "avro");
-    append_member(out, "schema", form.schema);
-    out.back() = '}';
-    return;
+/// What follows a record's own members, each with a comma before it.
+void append_origin(std::string& out, const Record& record) {
+  if (!record.file.empty()) {
+    append_row_members(out, record);
+    // Either its bytes were too many to keep, or they are a broken line of a record file.
+    if (!record.value || !record.is_row) out += not_replayable;
   }
-  append_member(out, "kind", "csv");
-  append_member(out, "delimiter", {&form.delimiter, 1});
-  out += R"("header":[)";
-  for (const std::string& name : form.header) {
-    if (&name != &form.header.front()) out += ',';
-    append_name(out, name);
-  }
-  out += "]}";
+  if (record.topic == plan::literals_topic) out += not_replayable;
+}
+
+/// For notes_header. `letter` has the key and the timestamp that its topic accepts.
+std::string notes_on(const Rejection& rejection, const OutputRecord& letter) {
+  const Record& record = rejection.record;
+  std::string members = ",";
+  append_history(members, rejection);
+  if (letter.key && !record.key) members += R"("key":null,)";
+  if (!letter.timestamp) members += fmt::format(R"("ts":{},)", record.timestamp);
+  members.pop_back();
+  append_origin(members, record);
+  return members.empty() ? "" : "{" + members.substr(1) + "}";
 }
 
 /// The last resort, for a record too large to carry: it says where the record is.
@@ -68,18 +71,21 @@ std::string reference_json(const Rejection& rejection) {
 }
 
 /// The record's own headers, then the reason as Kafka Connect would give it.
-std::span<const Header> connect_headers(const Rejection& rejection, Arena& arena) {
+std::span<const Header> connect_headers(const Rejection& rejection, std::string_view notes, Arena& arena) {
   const Record& record = rejection.record;
-  const std::array<Header, 6> added = {{
-      {.name = "__connect.errors.topic", .value = arena.copy(record.topic)},
-      {.name = "__connect.errors.partition", .value = arena.copy(std::to_string(record.partition))},
-      {.name = "__connect.errors.offset", .value = arena.copy(std::to_string(record.offset))},
-      {.name = "__connect.errors.connector.name", .value = arena.copy(rejection.step)},
-      {.name = "__connect.errors.stage", .value = name_of(rejection.fault.stage)},
-      {.name = "__connect.errors.exception.message", .value = arena.copy(rejection.fault.message)},
-  }};
-  const std::span<Header> headers = arena.array<Header>(record.headers.size() + added.size());
-  std::ranges::copy(added, std::ranges::copy(lasting_headers(record, arena), headers.begin()).out);
+  const std::array<std::string_view, connect_header_names.size()> values = {
+      arena.copy(record.topic),
+      arena.copy(std::to_string(record.partition)),
+      arena.copy(std::to_string(record.offset)),
+      arena.copy(rejection.step),
+      name_of(rejection.fault.stage),
+      arena.copy(rejection.fault.message)};
+  const std::span<Header> headers =
+      arena.array<Header>(record.headers.size() + values.size() + (notes.empty() ? 0 : 1));
+  auto next = std::ranges::copy(lasting_headers(record, arena), headers.begin()).out;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    *next++ = {.name = connect_header_names[i], .value = values[i]};
+  if (!notes.empty()) *next = {.name = notes_header, .value = arena.copy(notes)};
   return headers;
 }
 
@@ -106,17 +112,12 @@ std::string dead_letter_json(const Rejection& rejection) {
   if (!rejection.row.empty()) {
     append_place_members(out, record);
     out.append(R"(,"row":)").append(rejection.row);
-    if (!record.file.empty()) append_file(out, record);
+    if (!record.file.empty()) append_file_members(out, record);
     return out.append(not_replayable).append("}");
   }
+  append_history(out, rejection);
   append_record_members(out, record);
-  if (!record.file.empty()) {
-    append_file(out, record);
-    if (record.form != nullptr) append_form(out, *record.form);
-    // Either its bytes were too many to keep, or they are a broken line of a record file.
-    if (!record.value || !record.is_row) out += not_replayable;
-  }
-  if (record.topic == plan::literals_topic) out += not_replayable;
+  append_origin(out, record);
   return out += '}';
 }
 
@@ -153,7 +154,7 @@ void DeadLetterWriter::fill_record(const Rejection& rejection, std::string_view 
 
   letter.key = rules.needs_key && !record.key ? place_as_key(record, arena) : record.key;
   letter.value = record.value;
-  letter.headers = connect_headers(rejection, arena);
+  letter.headers = connect_headers(rejection, notes_on(rejection, letter), arena);
   if (rejection.row.empty() && accepts_size(rules, letter)) return;
 
   letter.key = place_as_key(record, arena);

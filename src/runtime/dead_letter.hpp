@@ -19,6 +19,12 @@ struct Rejection {
   std::string_view step;
   /// A JSON object, if the record's bytes are gone and this row is all that is left of it.
   std::string_view row;
+  /// As role_of() gives it.
+  std::string_view role;
+  /// How often the record has been redriven.
+  int attempts = 0;
+  /// What the record has done stands.
+  bool is_report = false;
 };
 
 /// The dead letter as JSON: the reason, then the record as a record file has it.

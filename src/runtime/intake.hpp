@@ -25,6 +25,8 @@ class IntakeRun {
 
   [[nodiscard]] bool process(const Record& record, Output& out);
   [[nodiscard]] bool reject(const Record& record, const Fault& fault, Output& out);
+  /// The topic must be one that takes_redeliveries().
+  [[nodiscard]] bool redeliver(const Redelivery& again, Output& out);
   [[nodiscard]] std::int64_t time_of(const Record& record);
 
  private:
@@ -43,6 +45,10 @@ class IntakeRun {
   [[nodiscard]] bool dispatch(const Record& record);
   [[nodiscard]] bool read(StreamRun& stream, const Record& record);
   [[nodiscard]] bool fail(StreamRun& stream, const Checkpoint& checkpoint, Record record, const Fault& fault);
+  /// Takes a record through one step, and those that follow from it.
+  [[nodiscard]] bool give(StepId step, const Record& record);
+  /// Gives a fault unless the record's event type is for the stream at this position.
+  [[nodiscard]] Verdict check_claim(std::size_t position, const Record& record);
 
   TaskParts& task_;
   Accounts& accounts_;

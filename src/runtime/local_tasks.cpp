@@ -8,6 +8,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "runtime/global_tables.hpp"
+#include "runtime/redelivery.hpp"
 
 namespace weir::runtime {
 namespace {
@@ -39,6 +40,12 @@ bool LocalTasks::reject(TopicId topic, const Record& record, const Fault& fault,
   const std::size_t first = out.records.size();
   Task& task = task_for(topic, record.partition);
   return task.reject(topic, record, fault, out) && after_record(topic, task, first, out);
+}
+
+bool LocalTasks::redeliver(TopicId topic, const Redelivery& again, Output& out) {
+  const std::size_t first = out.records.size();
+  Task& task = task_for(topic, again.record.partition);
+  return task.redeliver(topic, again, out) && follow_up(task, first, out);
 }
 
 bool LocalTasks::idle(Output& out) { return tick_all(Reading::caught_up, out); }

@@ -26,10 +26,11 @@ class LocalTasks {
   /// It also feeds the wiring's global tables.
   LocalTasks(const Pipeline& pipeline, const Wiring& wiring, state::Storage& storage, Flush flush);
 
-  /// As Task::process and Task::reject, for a record of an external topic that is read. In a stage that keeps
+  /// As a Task's, for a record of an external topic that is read. In a stage that keeps
   /// time, a partition beyond those of the placement counts as its remainder.
   [[nodiscard]] bool process(TopicId topic, const Record& record, Output& out);
   [[nodiscard]] bool reject(TopicId topic, const Record& record, const Fault& fault, Output& out);
+  [[nodiscard]] bool redeliver(TopicId topic, const Redelivery& again, Output& out);
 
   /// A live input has nothing to give just now. Call it several times a second while that lasts.
   [[nodiscard]] bool idle(Output& out);

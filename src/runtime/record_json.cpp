@@ -67,6 +67,33 @@ void append_place_members(std::string& out, const Record& record) {
   json::append_integer(out, record.timestamp);
 }
 
+void append_file_members(std::string& out, const Record& record) {
+  out += R"(,"file":)";
+  append_name(out, record.file);
+  out += R"(,"line":)";
+  json::append_integer(out, record.line);
+}
+
+void append_row_members(std::string& out, const Record& record) {
+  append_file_members(out, record);
+  if (record.form == nullptr) return;
+  const RowForm& form = *record.form;
+  if (form.kind == RowForm::Kind::avro) {
+    out += R"(,"row_form":{"kind":"avro","schema":)";
+    append_name(out, form.schema);
+    out += '}';
+    return;
+  }
+  out += R"(,"row_form":{"kind":"csv","delimiter":)";
+  append_name(out, {&form.delimiter, 1});
+  out += R"(,"header":[)";
+  for (const std::string& name : form.header) {
+    if (&name != &form.header.front()) out += ',';
+    append_name(out, name);
+  }
+  out += "]}";
+}
+
 void append_record_members(std::string& out, const Record& record) {
   append_place_members(out, record);
   if (!record.headers.empty()) append_headers(out, record.headers);

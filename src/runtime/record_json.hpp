@@ -15,6 +15,12 @@ void append_record_members(std::string& out, const Record& record);
 /// The first four of those members.
 void append_place_members(std::string& out, const Record& record);
 
+/// Appends `,"file":"f","line":7`.
+void append_file_members(std::string& out, const Record& record);
+
+/// Appends those, and the `row_form` that it takes to read a row of a CSV or Avro file again.
+void append_row_members(std::string& out, const Record& record);
+
 /// Appends the name of a topic, header or file as a JSON string. It should be UTF-8; bytes that are
 /// not are spelled out as `\xff`.
 void append_name(std::string& out, std::string_view name);

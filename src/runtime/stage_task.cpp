@@ -43,6 +43,11 @@ class StageTask final : public Task {
     return input.intake ? input.intake->reject(record, fault, out) : input.segment->reject(record, fault);
   }
 
+  bool redeliver(TopicId topic, const Redelivery& again, Output& out) override {
+    parts_.accounts.begin(out);
+    return input_for(topic).intake->redeliver(again, out);
+  }
+
   [[nodiscard]] bool is_busy() const override { return std::ranges::any_of(timed_, &SegmentRun::is_busy); }
 
   bool work(Output& out) override {

@@ -65,7 +65,10 @@ void Crew::restart(const Offsets& committed, const Offsets& fresh) {
   starts.insert(fresh.begin(), fresh.end());
   for (auto& [place, lane] : lanes_) {
     const auto is_in_place = [&](const Inlet& inlet) {
-      return inlet.cursor->next() == starts.at(inlet.partition).offset;
+      const Position& start = starts.at(inlet.partition);
+      return inlet.cursor->next() == start.offset &&
+             inlet.cursor->redriven().value_or(RedriveMark()) ==
+                 RedriveMark::of_stamp(start.stamp).value_or(RedriveMark());
     };
     if (!std::ranges::all_of(lane.inlets(), is_in_place)) lane.close();
   }
@@ -75,6 +78,7 @@ void Crew::restart(const Offsets& committed, const Offsets& fresh) {
     for (Inlet& inlet : lane.inlets()) inlet.start_at(ledger_.cursor(inlet.partition));
     if (!lane.keeps_time() && !lane.is_open()) static_cast<void>(lane.open());  // it has nothing to restore
   }
+  redriver_.restart(lanes_, committed);
 }
 
 Lane* Crew::lane_of(const Partition& partition) {
@@ -157,6 +161,8 @@ void Crew::take_end(const Intake& intake, std::int64_t offset) {
 Pace Crew::advance(std::size_t steps) {
   if (!in_step()) return Pace::done;
   Pace pace = open_lanes();
+  pace = std::max(pace, redrive(steps));
+  if (!in_step()) return Pace::done;
   for (auto& [place, lane] : lanes_) {
     if (!lane.is_open() || (!needs_ticks_ && lane.inlets().size() == 1)) continue;
     pace = std::max(pace, work(lane, steps));
@@ -166,6 +172,12 @@ Pace Crew::advance(std::size_t steps) {
   if (!in_step()) return Pace::done;
   regulate_queues();
   return pace;
+}
+
+Pace Crew::redrive(std::size_t steps) {
+  return redriver_.advance(lanes_, steps, [&](Lane& lane, const std::function<Lane::Step(Pending&)>& step) {
+    return drive(lane, [&] { return step(pending_); });
+  });
 }
 
 Pace Crew::open_lanes() {

@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "transport/commit/lane.hpp"
 #include "transport/commit/ledger.hpp"
+#include "transport/commit/redriver.hpp"
 #include "transport/commit/site.hpp"
 
 namespace weir::commit {
@@ -73,7 +74,7 @@ class Crew {
   Pace advance(std::size_t steps = slice_steps);
 
   /// Whether commit() has work even while no record comes.
-  [[nodiscard]] bool needs_ticks() const { return needs_ticks_ && !lanes_.empty(); }
+  [[nodiscard]] bool needs_ticks() const { return (needs_ticks_ && !lanes_.empty()) || ledger_.has_moved(); }
   /// Ticks, and commits whatever there is. False if out of step afterwards.
   bool commit();
   /// Gives up all that is not committed, and falls out of step.
@@ -90,6 +91,7 @@ class Crew {
   /// Calls a lane, and deals with what follows.
   template <class Call>
   [[nodiscard]] Lane::Step drive(const Lane& lane, const Call& call);
+  [[nodiscard]] Pace redrive(std::size_t steps);
   void fail_at_bad_record();
   void regulate_queues();
 
@@ -107,6 +109,7 @@ class Crew {
   Ledger ledger_;
   std::map<std::string, runtime::TopicId, std::less<>> inputs_;
   std::map<Place, Lane> lanes_;
+  Redriver redriver_{site_.redrive};
   Pending pending_;
   std::size_t pending_steps_ = 0;
 };

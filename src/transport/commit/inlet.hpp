@@ -22,6 +22,8 @@ struct Inlet {
   bool is_awaited = false;
   /// It goes before the others, until it has caught up once.
   bool is_loading = false;
+  /// Records may be redriven to it.
+  bool takes_entries = false;
 
   Cursor* cursor = nullptr;
   RecordQueue queue;
@@ -45,6 +47,13 @@ struct Inlet {
   void pop();
 
   [[nodiscard]] bool is_caught_up() const { return queue.empty() && at_end; }
+  /// The offset from which the redrive topic may have entries that it has not had.
+  [[nodiscard]] std::int64_t next_entry(const RedriveExtent& extent) const {
+    return cursor->redriven().value_or(RedriveMark()).next_in(extent);
+  }
+  [[nodiscard]] bool awaits_entries(const RedriveExtent& extent) const {
+    return takes_entries && next_entry(extent) < extent.end;
+  }
   [[nodiscard]] bool has_ended() const;
   [[nodiscard]] runtime::Reading reading() const;
 };

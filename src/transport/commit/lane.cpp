@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "transport/commit/end_mark.hpp"
+#include "transport/commit/redrive_log.hpp"
 
 namespace weir::commit {
 namespace {
@@ -38,6 +39,7 @@ Lane::Lane(const Site& site, runtime::StageId stage, std::int32_t partition)
     inlet.is_awaited =
         site.ending && topic.is_written() && !inlet.is_fed_back && !(topic.is_internal() && site.may_go_on);
     inlet.is_loading = topic.loads_first;
+    inlet.takes_entries = runtime::takes_redeliveries(site.pipeline.topology(), inlet.topic);
   }
 }
 
@@ -108,8 +110,26 @@ Lane::Step Lane::step(Pending& pending) {
   return Step::taken;
 }
 
+Lane::Step Lane::redeliver(Inlet& inlet, const runtime::Redelivery& again, const RedriveMark& after,
+                           Pending& pending) {
+  if (task_->is_busy()) return step(pending);
+  pending.input_bytes += size_of(again.record.key) + size_of(again.record.value) + record_overhead_bytes;
+  // The output borrows the record's bytes, and outlasts the reader's.
+  if (!task_->redeliver(inlet.topic, runtime::copy_of(again, pending.output.arena), pending.output))
+    return Step::failed;
+  inlet.cursor->pass_entries(after);
+  return Step::taken;
+}
+
+bool Lane::awaits_entries(const Inlet& inlet) const {
+  const std::optional<RedriveExtent> extent =
+      site_.redrive != nullptr ? site_.redrive->extent() : std::nullopt;
+  return extent && inlet.awaits_entries(*extent);
+}
+
 bool Lane::finish_an_input() {
   if (!ending_ || finished_ == inlets_.size() || !inlets_[finished_].has_ended()) return false;
+  if (awaits_entries(inlets_[finished_])) return false;
   task_->finish(inlets_[finished_++].topic, *ending_);
   return true;
 }
@@ -119,7 +139,7 @@ void Lane::tick(runtime::Output& out) {
   if (keeps_time()) {
     readings_.clear();
     for (Inlet& inlet : inlets_) {
-      readings_.push_back(is_leaving_ ? runtime::Reading::behind : inlet.reading());
+      readings_.push_back(is_leaving_ || awaits_entries(inlet) ? runtime::Reading::behind : inlet.reading());
       inlet.front_time.reset();
     }
     const std::size_t records_before = out.records.size();

@@ -53,6 +53,11 @@ class Lane {
   /// Has the task do one thing: give rows that are due, take a queued record, or learn of an input's end.
   [[nodiscard]] Step step(Pending& pending);
 
+  /// Gives the task an entry of the redrive topic, after which the inlet is at `after`. A task that is busy
+  /// does some of its work instead.
+  [[nodiscard]] Step redeliver(Inlet& inlet, const runtime::Redelivery& again, const RedriveMark& after,
+                               Pending& pending);
+
   // A commit that begins at `now`, in this order.
   void tick(runtime::Output& out);
   /// The record's bytes last for the call.
@@ -67,6 +72,7 @@ class Lane {
  private:
   [[nodiscard]] bool process(const Inlet& inlet, const Arrival& arrival, Pending& pending);
   [[nodiscard]] bool finish_an_input();
+  [[nodiscard]] bool awaits_entries(const Inlet& inlet) const;
   [[nodiscard]] std::int64_t refresh_millis() const;
 
   const Site& site_;

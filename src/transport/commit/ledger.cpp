@@ -14,13 +14,18 @@ void Ledger::add(const runtime::Output& output, std::size_t input_bytes) {
   if (!output.records.empty() && !committer_.send(output.records)) fail();
 }
 
+bool Ledger::has_moved() const {
+  return std::ranges::any_of(cursors_, [](const auto& entry) { return !entry.second.is_committed(); });
+}
+
 bool Ledger::commit() {
   if (!in_step_) return false;
   const std::string stamp = fmt::format("weir:{}:{}", name_, ++commits_);
   Offsets offsets;
   for (const auto& [partition, cursor] : cursors_) {
     if (cursor.is_committed()) continue;
-    offsets[partition] = {cursor.next_, cursor.leader_epoch_, stamp + std::string(cursor.mark_)};
+    const std::string redriven = cursor.redriven_.value_or(RedriveMark()).text();
+    offsets[partition] = {cursor.next_, cursor.leader_epoch_, stamp + redriven + std::string(cursor.mark_)};
   }
   if (offsets.empty()) return true;
 
@@ -97,6 +102,7 @@ void Ledger::restart(const Offsets& committed, const Offsets& fresh) {
     cursor.leader_epoch_ = position.leader_epoch;
     cursor.committed_ = position.offset;
     cursor.stamp_ = position.stamp;
+    cursor.redriven_ = RedriveMark::of_stamp(position.stamp);
   }
   in_step_ = true;
 }

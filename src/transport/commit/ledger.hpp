@@ -11,6 +11,7 @@
 #include "base/limits.hpp"
 #include "runtime/run.hpp"
 #include "transport/commit/committer.hpp"
+#include "transport/commit/redrive_mark.hpp"
 
 namespace weir::commit {
 
@@ -30,6 +31,12 @@ class Cursor {
     leader_epoch_ = Position::unknown_epoch;
   }
 
+  /// The partition has had its entries of the redrive topic up to there.
+  void pass_entries(const RedriveMark& mark) {
+    redriven_ = mark;
+    touch();
+  }
+
   /// Puts the offset in the next commit even if it has not moved. Only offsets fence a commit.
   void touch() { committed_.reset(); }
   /// What commits add to the offset's stamp from now on. The text must outlive this.
@@ -37,6 +44,8 @@ class Cursor {
 
   [[nodiscard]] std::int64_t next() const { return next_; }
   [[nodiscard]] Position position() const { return {.offset = next_, .leader_epoch = leader_epoch_}; }
+  /// Empty at first, unless the group has an offset that weir committed.
+  [[nodiscard]] const std::optional<RedriveMark>& redriven() const { return redriven_; }
   [[nodiscard]] bool is_committed() const { return committed_ == next_; }
 
  private:
@@ -45,6 +54,7 @@ class Cursor {
   std::int64_t next_ = 0;
   std::int32_t leader_epoch_ = Position::unknown_epoch;
   std::optional<std::int64_t> committed_;
+  std::optional<RedriveMark> redriven_;
   std::string_view mark_;
   std::string stamp_;  // of the last commit
 };
@@ -78,6 +88,8 @@ class Ledger {
   /// How much more input the next commit may cover.
   [[nodiscard]] std::size_t room() const { return budget_ > bytes_ ? budget_ - bytes_ : 0; }
 
+  /// Whether any cursor has moved since the last commit.
+  [[nodiscard]] bool has_moved() const;
   /// Commits whatever there is, and counts it in the run. False if out of step afterwards.
   bool commit();
   /// Gives up all that is not committed, and falls out of step.

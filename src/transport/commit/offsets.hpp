@@ -22,7 +22,7 @@ struct Position {
   std::int64_t offset = 0;
   /// That of the record before `offset`. It lets the broker tell that the log was truncated since.
   std::int32_t leader_epoch = unknown_epoch;
-  /// The metadata of a committed offset. weir keeps the name of the commit there, and any end mark.
+  /// The metadata of a committed offset. weir keeps the name of the commit there, and any marks.
   std::string stamp;
 };
 

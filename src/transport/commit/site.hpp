@@ -80,6 +80,8 @@ class Changelogs {
   virtual void note(const Restored& restored) = 0;
 };
 
+class RedriveLog;
+
 /// All that a crew works with, which must outlive it. Its only clock is the wiring's.
 struct Site {
   static constexpr std::size_t most_queue_bytes = 32 * limits::mib;
@@ -98,6 +100,8 @@ struct Site {
   /// What may be queued before the inputs with more than an equal share of it are paused. So the queues hold
   /// at most twice this, and a batch.
   std::size_t queue_bytes = most_queue_bytes;
+  /// Null if no record is ever redriven.
+  RedriveLog* redrive = nullptr;
 };
 
 /// What became of a slice of work. Of several, the greatest counts.

@@ -154,7 +154,11 @@ std::expected<RecordLine, std::string> parse_record_line(std::string_view text, 
     return std::unexpected(fmt::format("invalid JSON at byte {}: {}", error.offset, error.message));
   }
   if (!root->is(Kind::object)) return std::unexpected("expected an object, found " + json::describe(*root));
-  return Fields(*root, forms, arena).read();
+  return read_record_line(*root, forms, arena);
+}
+
+std::expected<RecordLine, std::string> read_record_line(json::Value object, RowForms& forms, Arena& arena) {
+  return Fields(object, forms, arena).read();
 }
 
 }  // namespace weir::files

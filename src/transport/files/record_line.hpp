@@ -25,4 +25,7 @@ struct RecordLine {
 std::expected<RecordLine, std::string> parse_record_line(std::string_view text, json::Parser& parser,
                                                          RowForms& forms, Arena& arena);
 
+/// The same for a line that is known to be this object.
+std::expected<RecordLine, std::string> read_record_line(json::Value object, RowForms& forms, Arena& arena);
+
 }  // namespace weir::files

@@ -127,8 +127,16 @@ std::optional<commit::Changelogs::Extent> KafkaChangelogs::extent(runtime::Topic
 
 std::unique_ptr<commit::ChangelogReader> KafkaChangelogs::read(runtime::TopicId changelog,
                                                                std::int32_t partition, std::int64_t from) {
+  return open({job_.layout.topics[changelog].name, partition}, from);
+}
+
+std::unique_ptr<commit::ChangelogReader> KafkaChangelogs::read_other(Partition partition, std::int64_t from) {
+  return next_try_.passed() ? open(std::move(partition), from) : nullptr;
+}
+
+std::unique_ptr<commit::ChangelogReader> KafkaChangelogs::open(Partition partition, std::int64_t from) {
   if (!client_) client_.emplace(RD_KAFKA_CONSUMER, restoring_properties(job_.settings), job_.diagnostics);
-  return std::make_unique<Reader>(*this, Partition{job_.layout.topics[changelog].name, partition}, from);
+  return std::make_unique<Reader>(*this, std::move(partition), from);
 }
 
 void KafkaChangelogs::note(const Restored& restored) {

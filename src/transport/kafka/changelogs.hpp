@@ -22,12 +22,16 @@ class KafkaChangelogs final : public commit::Changelogs {
                                                               std::int64_t from) override;
   void note(const Restored& restored) override;
 
+  /// Reads a topic that is no changelog in the same way. Null for a while after a failure.
+  [[nodiscard]] std::unique_ptr<commit::ChangelogReader> read_other(Partition partition, std::int64_t from);
+
   /// Closes the client, and so its threads and connections. There is no reader.
   void rest() { client_.reset(); }
 
  private:
   class Reader;
 
+  [[nodiscard]] std::unique_ptr<commit::ChangelogReader> open(Partition partition, std::int64_t from);
   void tolerate(const Partition& partition, const Failure& failure);
 
   const Job& job_;

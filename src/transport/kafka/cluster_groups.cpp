@@ -60,7 +60,11 @@ Attempt<Offsets> offsets_in(std::span<const rd_kafka_group_result_t*> answers) {
     for (const auto& entry : entries(*list)) {
       if (entry.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) continue;
       if (entry.err != RD_KAFKA_RESP_ERR_NO_ERROR) return std::unexpected(Failure::of(entry));
-      if (entry.offset >= 0) offsets[partition_of(entry)].offset = entry.offset;
+      if (entry.offset < 0) continue;
+      Position& position = offsets[partition_of(entry)];
+      position.offset = entry.offset;
+      if (entry.metadata != nullptr)
+        position.stamp.assign(static_cast<char*>(entry.metadata), entry.metadata_size);
     }
   }
   return offsets;

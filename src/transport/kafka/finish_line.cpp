@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "runtime/redelivery.hpp"
 #include "transport/commit/end_mark.hpp"
 #include "transport/commit/site.hpp"
 
@@ -123,17 +124,28 @@ Attempt<void> FinishLine::fix_end_once_settled(TopicId topic) {
   return fix_ends({topic});
 }
 
+bool FinishLine::has_had_entries(TopicId topic, const Position& position) const {
+  if (!runtime::takes_redeliveries(topology_, topic)) return true;
+  // An offset that another tool has set needs weir's stamp before anything can be redriven to it.
+  const std::optional<commit::RedriveMark> mark = commit::RedriveMark::of_stamp(position.stamp);
+  return mark && !(entries_ && mark->is_behind(*entries_));
+}
+
 bool FinishLine::is_through(TopicId topic, const Offsets& committed) {
   const Offsets& goal = *legs_[topic].goal;
-  if (!commit::needs_end_marks(placement_)) return covers(committed, goal);
   bool through = true;
   for (const auto& [partition, end] : goal) {
     const auto found = committed.find(partition);
     const Position position = found == committed.end() ? Position() : found->second;
+    const bool is_at_goal = position.offset >= end.offset && has_had_entries(topic, position);
+    if (!commit::needs_end_marks(placement_)) {
+      through = through && is_at_goal && found != committed.end();
+      continue;
+    }
     // A mark short of the goal is an earlier run's, unless it is new. It is then that of a process which saw
     // an earlier end, will read no further, and may be waiting for our marks downstream.
     const bool is_new = first_stamps_.try_emplace(partition, position.stamp).first->second != position.stamp;
-    through = through && commit::has_end_mark(position, ending_) && (position.offset >= end.offset || is_new);
+    through = through && commit::has_end_mark(position, ending_) && (is_at_goal || is_new);
   }
   return through;
 }

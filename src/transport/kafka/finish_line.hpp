@@ -10,6 +10,7 @@
 #include "runtime/run.hpp"
 #include "runtime/task.hpp"
 #include "runtime/topology.hpp"
+#include "transport/commit/redrive_mark.hpp"
 #include "transport/kafka/cluster.hpp"
 #include "transport/kafka/layout.hpp"
 #include "transport/kafka/routed_topics.hpp"
@@ -29,6 +30,8 @@ class FinishLine {
 
   [[nodiscard]] runtime::Ending ending() const { return ending_; }
 
+  /// The group must also have taken in this much of its redrive topic.
+  void await_entries(const std::optional<commit::RedriveExtent>& extent) { entries_ = extent; }
   /// Fixes the inputs' ends. It must succeed before any record is read.
   [[nodiscard]] Attempt<void> draw();
   /// Looks at the group's offsets and updates the progress.
@@ -56,6 +59,7 @@ class FinishLine {
   [[nodiscard]] Attempt<void> check(runtime::TopicId topic);
   /// Whether the offsets show that the topic's lanes are through with it.
   [[nodiscard]] bool is_through(runtime::TopicId topic, const Offsets& committed);
+  [[nodiscard]] bool has_had_entries(runtime::TopicId topic, const Position& position) const;
   /// Sets the total of the progress. It cannot be part of draw(): a predecessor's open transaction may
   /// hide the group's offsets until a worker has aborted it.
   [[nodiscard]] Attempt<void> measure();
@@ -69,6 +73,7 @@ class FinishLine {
   const Cluster& cluster_;
   runtime::Progress& progress_;
   runtime::Ending ending_;
+  std::optional<commit::RedriveExtent> entries_;
   /// The stamp of each offset when it was first seen.
   std::map<Partition, std::string> first_stamps_;
   std::vector<Leg> legs_;  // by TopicId

@@ -15,6 +15,8 @@
 
 namespace weir::kafka {
 
+class RedriveTopic;
+
 /// What the threads of one run share. All of it is safe to use from any of them.
 struct Job {
   const Options& options;
@@ -26,6 +28,7 @@ struct Job {
   state::Storage& storage;
   runtime::Run& run;
   Diagnostics& diagnostics;
+  RedriveTopic& redrive;
   /// Null unless the run has an end.
   FinishLine* finish_line = nullptr;
   /// A thread has failed.

@@ -9,6 +9,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "transport/kafka/identity.hpp"
+#include "transport/kafka/redrive_topic.hpp"
+#include "transport/kafka/redriven_load.hpp"
 #include "transport/kafka/start_up.hpp"
 #include "transport/kafka/supervisor.hpp"
 
@@ -70,7 +72,8 @@ class FinishedLoad final : public Load {
 
 /// All must outlive the result.
 Course plan_course(const Options& options, const runtime::Topology& topology, const Layout& layout,
-                   const RowFiles& files, const Identity& identity, runtime::Run& run) {
+                   const RowFiles& files, const Identity& identity, const RedriveTopic& redrive,
+                   runtime::Run& run) {
   const LoadIdentity loader{.group = options.group, .instance = identity.name(), .writer = random_name()};
   const auto guarded = [&options, &layout](std::unique_ptr<Load> load) -> std::unique_ptr<Load> {
     if (!layout.is_finished) return load;
@@ -82,10 +85,15 @@ Course plan_course(const Options& options, const runtime::Topology& topology, co
       course.literals.push_back(guarded(load_literals(topology, id, loader)));
   }
   if (files.empty()) return course;
-  course.open_files = [&topology, &files, &run, loader, guarded] {
+  course.open_files = [&topology, &files, &redrive, &run, loader, guarded] {
     Course::Loads loads;
     loads.reserve(files.size());
-    for (const auto& file : files) loads.push_back(guarded(load_file(topology, *file, loader, run)));
+    for (const auto& file : files) {
+      const RowFile::Facts& facts = file->facts();
+      loads.push_back(
+          guarded(with_redriven_rows(load_file(topology, *file, loader, run),
+                                     topology.topics[facts.topic].name, facts.name, redrive, loader.writer)));
+    }
     return loads;
   };
   return course;
@@ -126,9 +134,11 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   from_files.reserve(files_.size());
   for (const auto& file : files_) from_files.push_back(file->facts().topic);
   GroupRecord record(connection, topology);
+  RedriveTopic redrive(connection, topology);
   Layout layout;
   try {
     layout = start_up(connection, pipeline, from_files, record);
+    redrive.insist();
   } catch (const Stopped&) {
     if (files_.empty()) return;
     throw;
@@ -145,7 +155,7 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
   FinishLine finish_line(topology, layout, routed, connection.cluster, run.progress(),
                          options_.close ? runtime::Ending::close : runtime::Ending::leave_open);
   const bool has_end = options_.until_end || ends_by_itself(layout, !files_.empty());
-  Course course = plan_course(options_, topology, layout, files_, identity, run);
+  Course course = plan_course(options_, topology, layout, files_, identity, redrive, run);
   log::info(fmt::format("running in group {} as instance {}, {}, with {}", quote(options_.group),
                         identity.name(),
                         options_.guarantee == Guarantee::exactly_once ? "exactly once" : "at least once",
@@ -164,6 +174,7 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
             .storage = *storage,
             .run = run,
             .diagnostics = connection.diagnostics,
+            .redrive = redrive,
             .finish_line = has_end ? &finish_line : nullptr};
     return Supervisor(job, course).run();
   });

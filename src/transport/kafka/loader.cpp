@@ -23,6 +23,15 @@ using runtime::Reading;
 constexpr std::size_t hand_over_rows = 1024;
 constexpr std::size_t hand_over_bytes = limits::mib;
 
+bool feed(runtime::Task& task, runtime::TopicId topic, const InputRow& row, std::int64_t now,
+          runtime::Output& out) {
+  if (row.again != nullptr) return task.redeliver(topic, *row.again, out);
+  Record record = row.record;
+  if (record.timestamp == 0) record.timestamp = now;
+  return row.fault != nullptr ? task.reject(topic, record, *row.fault, out)
+                              : task.process(topic, record, out);
+}
+
 }  // namespace
 
 Loader::Loader(Job& job, Load& load)
@@ -209,16 +218,13 @@ bool Loader::process(std::span<const InputRow> rows, Work& work) {
   const Deadline due(timing::commit_interval);
   std::size_t bytes_handed_over = 0;
   for (const InputRow& row : rows) {
-    Record record = row.record;
-    if (record.timestamp == 0) record.timestamp = now;
-    if (!(row.fault != nullptr ? task_->reject(load_.topic(), record, *row.fault, output_)
-                               : task_->process(load_.topic(), record, output_))) {
+    if (!feed(*task_, load_.topic(), row, now, output_)) {
       work.failure = output_.failure;
       break;
     }
-    if (!is_counted_by_task) ++work.tally.records;
+    if (!is_counted_by_task && row.again == nullptr) ++work.tally.records;
     ++work.rows;
-    work.bytes += record.value.value_or("").size() + sizeof row;
+    work.bytes += row.record.value.value_or("").size() + sizeof row;
     if (work.bytes >= budget_) break;
     if (work.rows % hand_over_rows != 0 && work.bytes - bytes_handed_over < hand_over_bytes) continue;
     if (due.passed()) break;

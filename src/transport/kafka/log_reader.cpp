@@ -11,10 +11,12 @@
 namespace weir::kafka {
 
 // librdkafka's newer consumer cannot be without a group, so this uses the older one.
-Attempt<void> LogReader::read(const Partition& partition, std::int64_t end, const Take& take) {
+Attempt<void> LogReader::read(const Partition& partition, std::int64_t end, const Take& take,
+                              std::optional<std::int64_t> from) {
   if (end == 0) return {};
   const Owned<rd_kafka_topic_t> topic(rd_kafka_topic_new(client_.get(), partition.topic.c_str(), nullptr));
-  if (!topic || rd_kafka_consume_start(topic.get(), partition.number, RD_KAFKA_OFFSET_BEGINNING) != 0) {
+  if (!topic ||
+      rd_kafka_consume_start(topic.get(), partition.number, from.value_or(RD_KAFKA_OFFSET_BEGINNING)) != 0) {
     return failed(rd_kafka_last_error());
   }
   const auto stop_fetching = [&](rd_kafka_topic_t* it) { rd_kafka_consume_stop(it, partition.number); };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <utility>
 
 #include "base/record.hpp"
@@ -10,7 +11,7 @@
 
 namespace weir::kafka {
 
-/// Reads partitions from their start, outside any group.
+/// Reads partitions from their start or a given offset, outside any group.
 class LogReader {
  public:
   /// Gives whether it wants more. The record's bytes last for the call.
@@ -24,7 +25,8 @@ class LogReader {
 
   /// Hands over the committed records before `end`, waiting out outages and open transactions.
   /// Throws Stopped.
-  [[nodiscard]] Attempt<void> read(const Partition& partition, std::int64_t end, const Take& take);
+  [[nodiscard]] Attempt<void> read(const Partition& partition, std::int64_t end, const Take& take,
+                                   std::optional<std::int64_t> from = {});
 
  private:
   [[nodiscard]] Attempt<void> drain(rd_kafka_topic_t* topic, const Partition& partition, std::int64_t end,

@@ -16,6 +16,7 @@
 #include "transport/kafka/changes.hpp"
 #include "transport/kafka/identity.hpp"
 #include "transport/kafka/manifest_log.hpp"
+#include "transport/kafka/redrive_topic.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -74,6 +75,7 @@ class Reset {
     const std::vector<std::string> names = manifest_.names();
     for (const std::string& topic : topics_of({names.begin(), names.end()})) delete_topic(topic);
     if (is_visible(bookmark_topic(options_.group))) delete_topic(bookmark_topic(options_.group));
+    if (RedriveTopic redrive(connection_, {}); redrive.is_ours()) delete_topic(redrive.partition().topic);
 
     admin_.insist("delete the group's offsets",
                   [&] { return connection_.cluster.delete_group(options_.group); });

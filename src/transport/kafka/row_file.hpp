@@ -11,6 +11,10 @@
 #include "base/record.hpp"
 #include "runtime/topology.hpp"
 
+namespace weir::runtime {
+struct Redelivery;
+}
+
 namespace weir::kafka {
 
 /// A record that comes from no topic.
@@ -18,6 +22,8 @@ struct InputRow {
   Record record;
   /// Set if it could not be read.
   const Fault* fault = nullptr;
+  /// Set if it was redriven.
+  const runtime::Redelivery* again = nullptr;
 };
 
 struct RowBatch {

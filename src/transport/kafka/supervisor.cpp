@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "transport/kafka/loader.hpp"
 #include "transport/kafka/member_names.hpp"
+#include "transport/kafka/redrive_topic.hpp"
 #include "transport/kafka/worker.hpp"
 
 namespace weir::kafka {
@@ -123,13 +124,16 @@ void Supervisor::pause() {
   if (topic_watch_.is_in_reach()) {
     group_watch_.check_if_due();
     purger_.purge_if_due();
+    if (job_.finish_line == nullptr) job_.redrive.look_if_due();
   }
   std::this_thread::sleep_for(timing::tick);
 }
 
 void Supervisor::draw_finish_line() {
   while (!job_.stopping()) {
-    const Attempt<void> drawn = job_.finish_line->draw();
+    // As for the inputs, the goal in the redrive topic is from an earlier look than the limit.
+    job_.finish_line->await_entries(job_.redrive.extent());
+    const Attempt<void> drawn = job_.finish_line->draw().and_then([&] { return job_.redrive.look(); });
     course_.has_finish_line = drawn.has_value();
     if (drawn) return;
     job_.diagnostics.tolerate("read the end offsets", drawn.error());

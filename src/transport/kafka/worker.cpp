@@ -58,7 +58,8 @@ Worker::Worker(Job& job, std::string member)
              .changelogs = changelogs_,
              .ending = job.finish_line != nullptr ? std::optional(job.finish_line->ending()) : std::nullopt,
              .may_go_on = !job.options.until_end,
-             .queue_bytes = queue_bytes_of(job.settings)},
+             .queue_bytes = queue_bytes_of(job.settings),
+             .redrive = &redrive_},
             random_name()) {}
 
 void Worker::run() {

@@ -10,6 +10,7 @@
 #include "transport/kafka/committers.hpp"
 #include "transport/kafka/consumer.hpp"
 #include "transport/kafka/job.hpp"
+#include "transport/kafka/redrive_feed.hpp"
 
 namespace weir::kafka {
 
@@ -57,6 +58,7 @@ class Worker final : private commit::Feed {
   std::optional<Consumer> consumer_;
   std::unique_ptr<Committer> committer_;
   KafkaChangelogs changelogs_;
+  RedriveFeed redrive_{job_, changelogs_};
   commit::Crew crew_;
   /// The consumer's next records are those that the crew expects.
   bool in_place_ = false;
