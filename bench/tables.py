@@ -116,10 +116,11 @@ def recovery(parts: Measured) -> Table:
 def latency(parts: Measured) -> Table:
     table = [["Engine", "Guarantee", "`linger.ms`", "p50, ms", "p99, ms"]]
     for name, part in parts.items():
-        case = CASES[name]
-        guarantee = "exactly once" if case.exactly_once else "at least once"
-        linger = str(case.settings.get("linger.ms", "its default"))
-        table.append([NAMES[case.engine], guarantee, linger, spread(part["p50_ms"]), spread(part["p99_ms"])])
+        lead = ["none: one trip through the broker", "", ""]
+        if case := CASES.get(name):
+            guarantee = "exactly once" if case.exactly_once else "at least once"
+            lead = [NAMES[case.engine], guarantee, str(case.settings.get("linger.ms", "its default"))]
+        table.append([*lead, spread(part["p50_ms"]), spread(part["p99_ms"])])
     return table
 
 

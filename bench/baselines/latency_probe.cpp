@@ -22,6 +22,7 @@ using std::chrono::microseconds;
 using namespace std::chrono_literals;
 
 constexpr auto time_to_connect = 1s;
+constexpr auto tick_length = 2ms;  // with more requests, a broker on the same cores would add more than this
 constexpr auto patience = 30s;
 constexpr int timeout_ms = 30'000;
 
@@ -47,12 +48,12 @@ std::vector<std::string> read_lines(const char* path) {
   return lines;
 }
 
-/// Wakes once a millisecond, and sends what has fallen due to the next partition, so as to stay light.
+/// At each tick, sends what has fallen due to the next partition, so as to stay light.
 void send(rd_kafka_t* producer, rd_kafka_topic_t* topic, int partitions, std::vector<std::string>& events,
           Schedule schedule) {
   std::size_t next = 0;
   for (int tick = 0; next < events.size(); ++tick) {
-    std::this_thread::sleep_until(schedule.start + 1ms * tick);
+    std::this_thread::sleep_until(schedule.start + tick_length * tick);
     for (const auto now = Clock::now(); next < events.size() && schedule.time_of(next) <= now; ++next) {
       std::string& event = events[next];
       if (rd_kafka_produce(topic, tick % partitions, 0, event.data(), event.size(), nullptr, 0, nullptr) != 0)

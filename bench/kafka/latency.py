@@ -12,14 +12,14 @@ import orjson
 from bench import generate, verify
 from bench.catalog import BY_NAME
 from bench.kafka.engines import SHARED, Command, Settings, client_arguments, launch
-from bench.kafka.topics import PARTITIONS, Job, Record, Topics, unique, wait_until
+from bench.kafka.topics import PARTITIONS, Record, Topics, unique, wait_until
 from bench.runner import PROGRAMS, BenchError
 from bench.section import Context, Figures, Parts
 
 RATE = 10_000
 SPELL_SHARE = 0.03  # of --events, for each of --runs
 LONGEST_NATIVE_WARM_UP_SECONDS = 2
-EAGER: Settings = {**SHARED, "linger.ms": 1}
+EAGER: Settings = {**SHARED, "linger.ms": 5}  # the Java client's default
 PROBES_PRODUCER: Settings = {"linger.ms": 0, "compression.type": "lz4", "enable.idempotence": "true"}
 PROBES_CONSUMER: Settings = {
     "group.id": "probe",
@@ -69,15 +69,8 @@ def percentile(values: list[float], share: float) -> float:
     return sorted(values)[math.ceil(len(values) * share) - 1]
 
 
-def probe(brokers: str, job: Job, events: Path) -> bytes:
-    command: Command = [
-        PROGRAMS / "latency_probe",
-        events,
-        str(RATE),
-        *job.inputs,
-        job.results,
-        str(PARTITIONS),
-    ]
+def probe(brokers: str, to: str, source: str, events: Path) -> bytes:
+    command: Command = [PROGRAMS / "latency_probe", events, str(RATE), to, source, str(PARTITIONS)]
     command += client_arguments(brokers, PROBES_CONSUMER, PROBES_PRODUCER)
     run = subprocess.run(command, capture_output=True, check=False)
     if run.returncode != 0:
@@ -85,29 +78,37 @@ def probe(brokers: str, job: Job, events: Path) -> bytes:
     return run.stdout
 
 
-def measure(context: Context, case: Case) -> Figures:
+def through_the_broker(topics: Topics, events: Path) -> list[float]:
+    """The probe reads what it sent, which shows how much of the latency is no engine's."""
+    topics.create(topic := unique("echo"))
+    answer = verify.Answer(map(verify.canonical, verify.records(events)))
+    return latencies_ms(probe(topics.brokers, topic, topic, events), answer)
+
+
+def through_an_engine(topics: Topics, events: Path, case: Case) -> list[float]:
+    job = topics.new_job(case.engine, BY_NAME["filter"], unique("in") + "-")
+    (topic,), scratch = job.inputs, events.parent
+    topics.create(topic)
+    # The filter drops these. Once they are committed, the engine is reading every partition.
+    primers = [Record(b'{"id":-1,"value":0}', partition=number) for number in range(PARTITIONS)]
+    topics.produce(topic, primers)
+    with launch(case.engine, topics.brokers, job, scratch, case.exactly_once, case.settings) as process:
+        wait_until(lambda: topics.progress(job) >= len(primers), process.check_alive)
+        printed = probe(topics.brokers, topic, job.results, events)
+        process.check_alive()
+        process.finish()
+    return latencies_ms(printed, verify.expected("filter", scratch))
+
+
+def measure(context: Context, case: Case | None) -> Figures:
     warm_up_seconds = 2 * context.warm_up_seconds  # at this rate, code takes longer to grow hot
-    if case.engine == "weir":
+    if case is None or case.engine == "weir":
         warm_up_seconds = min(warm_up_seconds, LONGEST_NATIVE_WARM_UP_SECONDS)
     skipped, spell = round(warm_up_seconds * RATE), math.ceil(context.events * SPELL_SHARE)
     events = context.scratch / "events.jsonl"
     write_events(events, skipped + spell * context.runs)
-    answer = verify.expected("filter", context.scratch)
-
     topics = Topics(context.brokers())
-    job = topics.new_job(case.engine, BY_NAME["filter"], unique("in") + "-")
-    topics.create(*job.inputs)
-    # The filter drops these. Once they are committed, the engine is reading every partition.
-    primers = [Record(b'{"id":-1,"value":0}', partition=number) for number in range(PARTITIONS)]
-    topics.produce(job.inputs[0], primers)
-    with launch(
-        case.engine, topics.brokers, job, context.scratch, case.exactly_once, case.settings
-    ) as process:
-        wait_until(lambda: topics.progress(job) >= len(primers), process.check_alive)
-        printed = probe(topics.brokers, job, events)
-        process.check_alive()
-        process.finish()
-    latencies = latencies_ms(printed, answer)
+    latencies = through_an_engine(topics, events, case) if case else through_the_broker(topics, events)
     spells = [latencies[start : start + spell] for start in range(skipped, len(latencies), spell)]
     return {
         "p50_ms": [percentile(each, 0.5) for each in spells],
@@ -117,4 +118,4 @@ def measure(context: Context, case: Case) -> Figures:
 
 def parts(context: Context) -> Parts:
     chosen = {name: case for name, case in CASES.items() if context.with_jvms or case.engine == "weir"}
-    return {name: partial(measure, context, case) for name, case in chosen.items()}
+    return {name: partial(measure, context, case) for name, case in ({"no_engine": None} | chosen).items()}

@@ -14,6 +14,7 @@ from confluent_kafka import (
     ConsumerGroupTopicPartitions,
     IsolationLevel,
     KafkaError,
+    KafkaException,
     Producer,
     TopicPartition,
 )
@@ -27,6 +28,12 @@ PARTITIONS = 4
 KEYED_FILES = ("events.jsonl", "external_data.jsonl")
 POLL_SECONDS = 0.02
 READ_TIMEOUT_SECONDS = 60
+# What a new broker says until it has made its topic of offsets.
+NO_COORDINATOR_YET = (
+    KafkaError.COORDINATOR_NOT_AVAILABLE,
+    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
+    KafkaError.NOT_COORDINATOR,
+)
 ID = struct.Struct(">q")
 WINDOWED_ID = struct.Struct(">qq")
 
@@ -108,7 +115,7 @@ def wait_until(done: Callable[[], bool], check_alive: Callable[[], None]) -> Non
 class Topics:
     def __init__(self, brokers: str) -> None:
         self.brokers = brokers
-        self._settings = {"bootstrap.servers": brokers, "log_level": 3}
+        self._settings = {"bootstrap.servers": brokers, "log_level": 2}
         self._admin = AdminClient(self._settings)
 
     def create(self, *names: str) -> None:
@@ -161,7 +168,12 @@ class Topics:
     def progress(self, job: Job) -> int:
         """How many input records the job has committed."""
         request = ConsumerGroupTopicPartitions(job.group, self._partitions(job.inputs))
-        offsets = self._admin.list_consumer_group_offsets([request])[job.group].result()
+        try:
+            offsets = self._admin.list_consumer_group_offsets([request])[job.group].result()
+        except KafkaException as error:
+            if error.args[0].code() in NO_COORDINATOR_YET:
+                return 0
+            raise
         return sum(max(it.offset, 0) for it in offsets.topic_partitions)
 
     def reader(self, topic: str) -> Any:
