@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench import alone, files, growth, report, saved
+from bench import alone, files, growth, http_cost, report, saved
 from bench.catalog import BY_NAME, DATA
 from bench.kafka import latency, profile, recovery, throughput
 from bench.runner import ROOT, BenchError, empty_folder, say
@@ -43,6 +43,7 @@ ON_REQUEST: dict[str, Section] = {
     "scaling": alone.in_one_part(alone.pattern_scaling),
     "ambiguous": alone.in_one_part(alone.ambiguous_patterns),
     "decode": alone.in_one_part(alone.decode),
+    "http": alone.in_one_part(http_cost.measure),
 }
 # Those on Kafka come last, so that no broker idles beside the others.
 SECTIONS = ON_FILES | ON_REQUEST | ON_KAFKA

@@ -36,8 +36,8 @@ class FileRuns:
         script = SCRIPTS / f"{self._workload.name}.sql"
         return measure_program(self._out, WEIR, "run", script, *self._file_flags(sources), *flags)
 
-    def weir(self, data: Input) -> Usage:
-        return self._checked("weir", data, self.unchecked_weir(data.sources))
+    def weir(self, data: Input, *flags: str) -> Usage:
+        return self._checked("weir", data, self.unchecked_weir(data.sources, *flags))
 
     def library(self, program: Path, data: Input) -> Usage:
         usage = measure_program(self._out, program, *self._file_flags(data.sources))

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tools/environment.sh build|test|lint|fuzz|java|package
+# Usage: tools/environment.sh build|test|console|lint|fuzz|java|package
 # Makes .tools/NAME hold what its list of conda-forge packages names. Does nothing if it already does.
 set -euo pipefail
 # shellcheck source=tools/common.sh
@@ -64,8 +64,8 @@ create() {
 name=${1:-}
 case $name in
   build) list=$root/environment.yml ;;
-  test | lint | fuzz | java | package) list=$root/tools/environments/$name.yml ;;
-  *) die "usage: tools/environment.sh build|test|lint|fuzz|java|package" ;;
+  test | console | lint | fuzz | java | package) list=$root/tools/environments/$name.yml ;;
+  *) die "usage: tools/environment.sh build|test|console|lint|fuzz|java|package" ;;
 esac
 prefix=$root/.tools/$name
 

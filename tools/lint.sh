@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tools/lint.sh format|tidy|shell|ruff|mypy
+# Usage: tools/lint.sh format|tidy|shell|ruff|mypy|page
 set -euo pipefail
 # shellcheck source=tools/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -32,5 +32,12 @@ case ${1:-} in
     exit "$status"
     ;;
   mypy) in_environment lint mypy --strict --exclude '^(build|out|tests)/' . ;;
-  *) die "usage: tools/lint.sh format|tidy|shell|ruff|mypy" ;;
+  page)
+    cd src/console/page
+    status=0
+    in_environment lint node "$root/.tools/lint/lib/node_modules/typescript/bin/tsc" || status=1
+    in_environment lint biome check --error-on-warnings || status=1
+    exit "$status"
+    ;;
+  *) die "usage: tools/lint.sh format|tidy|shell|ruff|mypy|page" ;;
 esac

@@ -40,4 +40,6 @@ $(head -n 1 "$out/invalid-messages.jsonl")
 ${bold}Next${plain}
   Your own file:  build/weir validate IN.jsonl valid.jsonl invalid.jsonl --require event,customer
   On Kafka:       build/weir run $example/validator.sql --brokers HOST:PORT --group validator
+  A live console: examples/live-shop/feed.sh | build/weir run examples/live-shop/shop.sql --replay - --http 127.0.0.1:8080
+                  and open http://127.0.0.1:8080
 END

@@ -47,6 +47,11 @@ struct RunOptions {
   /// Throws at the first bad record, which then is no dead letter.
   bool fail_on_error = false;
 
+  /// HOST:PORT, at which to serve the console, metrics and probes.
+  std::string http{};
+  std::string http_token_file{};
+  bool http_no_token = false;
+
   /// Ends the run as SIGTERM ends `weir run`.
   std::stop_token stop{};
 };

@@ -41,7 +41,16 @@ std::size_t value_length(std::string_view before, std::string_view rest) {
   if (rest.front() == '"') return quoted_length(rest);
   const bool is_number =
       is_digit(rest.front()) || (rest.size() > 1 && rest.front() == '-' && is_digit(rest[1]));
+  if (before.ends_with('-')) before.remove_suffix(1);  // as in UTF-8
   return is_number && (before.empty() || !is_in_word(before.back())) ? number_length(rest) : 0;
+}
+
+/// Of the text at the front that needs no closer look.
+std::size_t plain_length(std::string_view text) {
+  const auto matters = [](char c) {
+    return c <= '9' && (c >= '0' || c == '"' || c == '-' || c == '(' || c == ')');
+  };
+  return std::ranges::find_if(text, matters) - text.begin();
 }
 
 /// A failed CHECK ends with the values of its columns.
@@ -54,12 +63,22 @@ std::string_view without_columns(std::string_view error) {
 }  // namespace
 
 std::string reason_of(std::string_view error) {
-  std::string_view rest = without_columns(error);
   std::string reason;
-  reason.reserve(std::min(rest.size(), reason_bytes));
+  write_reason(error, reason);
+  return reason;
+}
+
+void write_reason(std::string_view error, std::string& reason) {
+  std::string_view rest = without_columns(error);
+  reason.clear();
   int brackets = 0;
   std::size_t next_in_list = std::string::npos;
   while (!rest.empty() && reason.size() < reason_bytes) {
+    if (const std::size_t plain = plain_length(rest.substr(0, reason_bytes)); plain > 0) {
+      reason += rest.substr(0, plain);
+      rest.remove_prefix(plain);
+      continue;
+    }
     const std::size_t length = value_length(reason, rest);
     if (length == 0) {
       if (rest.front() == '(') ++brackets;
@@ -74,9 +93,9 @@ std::string reason_of(std::string_view error) {
     }
     rest.remove_prefix(std::max<std::size_t>(length, 1));
   }
-  if (rest.empty() && reason.size() <= reason_bytes) return reason;
+  if (rest.empty() && reason.size() <= reason_bytes) return;
   reason.resize(utf8::valid_prefix(std::string_view(reason).substr(0, reason_bytes)));
-  return reason + "...";
+  reason += "...";
 }
 
 }  // namespace weir

@@ -13,6 +13,7 @@
 #include "cli/standard_console.hpp"
 #include "cli/standard_streams.hpp"
 #include "cli/summary.hpp"
+#include "console/watched_run.hpp"
 #include "formats/registry/registry.hpp"
 
 namespace weir::cli {
@@ -53,11 +54,17 @@ class WaitForRegistry {
   formats::registry::Registry* registry_;
 };
 
+console::WatchedRun::Watcher watcher_for(const Setting& setting) {
+  return {.server = console::listen(setting.http),
+          .is_on_kafka = std::holds_alternative<kafka::Options>(setting.transport)};
+}
+
 void execute_on(runtime::Transport& transport, const std::vector<files::WrittenFile>& written,
                 const runtime::Pipeline& pipeline, const Setting& setting) {
   const runtime::Topology& topology = pipeline.topology();
   StandardConsole console(topology, /*as_tables=*/is_terminal(STDOUT_FILENO));
-  runtime::Run run(setting.run, console);
+  console::WatchedRun watched(watcher_for(setting), pipeline, setting.run, console);
+  runtime::Run& run = watched.run();
   const StopOnSignal stop_on_signal(run);
   const WaitForRegistry wait_for_registry(setting.compile.registry.get(), run);
   const auto start = std::chrono::steady_clock::now();
@@ -113,7 +120,8 @@ runtime::Tally execute_quietly(const runtime::Pipeline& pipeline, const Setting&
   return with_transport(
       pipeline, setting, scripts, [&](runtime::Transport& transport, const auto& /*written*/) {
         StandardConsole console(pipeline.topology(), /*as_tables=*/is_terminal(STDOUT_FILENO));
-        runtime::Run run(setting.run, console);
+        console::WatchedRun watched(watcher_for(setting), pipeline, setting.run, console);
+        runtime::Run& run = watched.run();
         const std::stop_callback on_stop(stop, [&run] { run.request_stop(); });
         const WaitForRegistry wait_for_registry(setting.compile.registry.get(), run);
         const Reporter reporter(pipeline.topology(), run, /*draws_bar=*/false);

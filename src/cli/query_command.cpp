@@ -9,12 +9,14 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/script.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/http_options.hpp"
 #include "cli/query_input.hpp"
 #include "cli/query_report.hpp"
 #include "cli/sample_option.hpp"
@@ -24,6 +26,7 @@
 #include "cli/signals.hpp"
 #include "cli/standard_console.hpp"
 #include "cli/standard_streams.hpp"
+#include "console/watched_run.hpp"
 #include "infer/query_files.hpp"
 
 namespace weir::cli {
@@ -34,7 +37,7 @@ constexpr const char* dead_letter_topic = "query-dead-letters";
 
 class QueryCommand final : public Command {
  public:
-  explicit QueryCommand(Options options) : run_options_(options) {
+  explicit QueryCommand(Options options) : run_options_(options), http_options_(options) {
     options.add({"QUERY"}, script_.text, "A SELECT from files, such as \"SELECT * FROM 'events.jsonl'\"")
         .required();
     options.add({"--dead-letters", "FILE"}, dead_letters_, "Save the records that are left out");
@@ -51,6 +54,7 @@ class QueryCommand final : public Command {
     options.group = group;
     options.shows_final_rows = true;
     const runtime::Run::Options run_options = run_options_.finish();
+    server_ = console::listen(http_options_.finish());
     options.settings["weir.preserve.case"] = "true";
     if (const std::optional<Status> failure = sample_files(options.variables)) return *failure;
     choose_time_columns();
@@ -140,7 +144,8 @@ class QueryCommand final : public Command {
 
   void run(const runtime::Pipeline& pipeline, const runtime::Run::Options& options) {
     StandardConsole console(pipeline.topology(), /*as_tables=*/isatty(STDOUT_FILENO) != 0);
-    runtime::Run progress(options, console);
+    console::WatchedRun watched({.server = std::move(server_)}, pipeline, options, console);
+    runtime::Run& progress = watched.run();
     const StopOnSignal stop_on_signal(progress);
     files::FileTransport transport(plan_files(pipeline.topology()));
     const auto finish = [&] {
@@ -157,6 +162,8 @@ class QueryCommand final : public Command {
 
   Script script_{.name = "query"};
   RunOptions run_options_;
+  HttpOptions http_options_;
+  std::unique_ptr<console::Server> server_;
   ScriptOptions script_options_;
   SampleOption sample_;
   std::optional<std::filesystem::path> dead_letters_;

@@ -29,7 +29,7 @@ runtime::Run::Options RunOptions::finish() const {
 }
 
 SettingOptions::SettingOptions(Options options, ScriptOptions& script, std::string default_group)
-    : script_(script), run_(options) {
+    : script_(script), run_(options), http_(options) {
   kafka_.group = std::move(default_group);
   options.add({"--group", "ID"}, kafka_.group,
               kafka_.group.empty() ? "Names the application; Kafka runs require it"
@@ -60,6 +60,7 @@ SettingOptions::SettingOptions(Options options, ScriptOptions& script, std::stri
 Setting SettingOptions::finish(files::Options files, bool needs_group) const {
   Setting setting;
   setting.run = run_.finish();
+  setting.http = http_.finish();
   if (brokers_->is_given()) {
     if (trim(kafka_.brokers).empty()) throw UsageError("--brokers is empty", "give it HOST:PORT");
     if (kafka_.group.empty() && needs_group) {

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "cli/http_options.hpp"
 #include "cli/options.hpp"
 #include "cli/script_options.hpp"
 #include "runtime/pipeline.hpp"
@@ -22,6 +23,7 @@ struct Setting {
   std::variant<files::Options, kafka::Options> transport;
   /// On Kafka: the files that take the place of topics.
   std::vector<files::TopicFile> loaded_files;
+  std::optional<console::Access> http;
 };
 
 /// --workers, --memory and --on-error
@@ -52,6 +54,7 @@ class SettingOptions {
  private:
   const ScriptOptions& script_;
   RunOptions run_;
+  HttpOptions http_;
   std::string guarantee_;
   kafka::Options kafka_;
   std::optional<Option> brokers_;

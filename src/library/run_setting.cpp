@@ -42,6 +42,9 @@ std::vector<std::string> arguments_of(const v1::RunOptions& options) {
   add_each("--define=", options.variables);
   add_flag(fmt::format("--memory={}", options.memory_bytes), options.memory_bytes != 0);
   add_flag("--on-error=fail", options.fail_on_error);
+  add("--http", options.http);
+  add("--http-token-file", options.http_token_file);
+  add_flag("--http-no-token", options.http_no_token);
   return words;
 }
 

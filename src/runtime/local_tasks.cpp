@@ -67,6 +67,10 @@ bool LocalTasks::finish(Ending ending, Output& out) {
   return true;
 }
 
+void LocalTasks::report(Vitals& vitals) const {
+  for (const auto& [place, station] : stations_) station.task->report(vitals);
+}
+
 bool LocalTasks::after_record(TopicId topic, Task& task, std::size_t first, Output& out) {
   // A task counts only records of an input topic, but a file may feed any.
   if (pipeline_.topology().topics[topic].is_written()) ++out.tally.records;

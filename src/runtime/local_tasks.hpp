@@ -37,6 +37,8 @@ class LocalTasks {
   /// Every input has ended.
   [[nodiscard]] bool finish(Ending ending, Output& out);
 
+  void report(Vitals& vitals) const;
+
  private:
   struct Station {
     std::vector<std::unique_ptr<state::Shard>> shards;

@@ -77,6 +77,7 @@ class SegmentRun {
   void tick(Reading reading, std::int64_t now, Output& out);
   void finish(TopicId input, Ending ending);
   void write_down();
+  void report(Vitals& vitals) const;
 
  private:
   struct NodeRun {
@@ -91,6 +92,7 @@ class SegmentRun {
     std::int64_t* time_of_next = nullptr;
   };
   struct Feed {
+    Port into;
     const operators::Shape* shape = nullptr;
     operators::Operator* port = nullptr;
     std::size_t senders = 0;
@@ -122,6 +124,10 @@ class SegmentRun {
   [[nodiscard]] bool fire(const NodeRun& node);
   [[nodiscard]] bool hand_on(const NodeRun& node, const operators::Firing& firing);
   [[nodiscard]] state::Shard& home_of_watermark() const;
+  /// The first that moves its time.
+  [[nodiscard]] TopicId leading_input() const;
+  /// What the tasks read that send by this way.
+  [[nodiscard]] TopicId topic_behind(Way way) const;
 
   TaskParts& task_;
   std::size_t position_;

@@ -110,7 +110,8 @@ void SegmentRun::add_inputs(const Segment& segment) {
   for (const Port& port : segment.ports) {
     const operators::Shape& shape = input_of(port).shape;
     const bool has_events = plan::has_events(input_of(port));
-    feeds_.push_back({.shape = &shape,
+    feeds_.push_back({.into = port,
+                      .shape = &shape,
                       .port = &entrance(port),
                       .senders = total(task_.outlet.wiring.placement.senders[numbers_.repartitions.at(port)]),
                       .has_events = has_events,

@@ -6,6 +6,7 @@
 
 #include "runtime/intake.hpp"
 #include "runtime/partitioner_watch.hpp"
+#include "runtime/vitals.hpp"
 
 namespace weir::runtime {
 namespace {
@@ -72,6 +73,14 @@ class StageTask final : public Task {
   void write_down() override {
     for (SegmentRun* segment : timed_) segment->write_down();
     parts_.accounts.undo().clear();
+  }
+
+  void report(Vitals& vitals) override {
+    for (const SegmentRun* segment : timed_) segment->report(vitals);
+    for (const auto& [changelog, shard] : parts_.shards) {
+      const state::Usage usage = shard->usage();
+      vitals.stores.push_back({.changelog = changelog, .entries = usage.entries, .bytes = usage.bytes});
+    }
   }
 
   std::int64_t time_of(TopicId topic, const Record& record) override {

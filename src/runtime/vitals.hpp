@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -13,6 +14,7 @@ struct Vitals {
   struct Place {
     TopicId topic = 0;
     std::int32_t partition = 0;
+    auto operator<=>(const Place&) const = default;
   };
 
   /// One partition that is read from a broker.
@@ -21,8 +23,6 @@ struct Vitals {
     /// The offset that the task is to have next, and the end of the partition as last heard.
     std::int64_t position = 0;
     std::optional<std::int64_t> end;
-    /// Records that have arrived, and wait for their turn in the task.
-    std::uint64_t queued = 0;
     /// The task takes nothing from its other inputs until more has come from this one.
     bool is_awaited = false;
   };
@@ -39,20 +39,28 @@ struct Vitals {
     /// The windows, rows and pattern keys that it holds until time passes, and when the first is due.
     std::uint64_t waiting = 0;
     std::optional<std::int64_t> next_due;
-    /// What it stores, in memory or on disk. The bytes are those of keys and values.
+  };
+
+  /// What one shard stores, in memory or on disk. The bytes are those of keys and values.
+  struct Store {
+    TopicId changelog = 0;
     std::uint64_t entries = 0;
     std::uint64_t bytes = 0;
   };
 
-  /// A shard that is being brought up to date. Both count offsets of its changelog.
+  /// A shard of a task that has yet to start. Both count offsets of its changelog, and are 0 until it is
+  /// read.
   struct Restore {
     Place place;
     std::int64_t done = 0;
     std::int64_t total = 0;
   };
 
+  /// It does not know yet which partitions are its own, or where in them to go on.
+  bool is_joining = false;
   std::vector<Input> inputs;
   std::vector<Query> queries;
+  std::vector<Store> stores;
   std::vector<Restore> restores;
 };
 

@@ -80,6 +80,17 @@ std::int64_t Watermark::frontier(std::size_t feed) const {
   return earliest;
 }
 
+std::optional<Watermark::Holder> Watermark::holder() const {
+  if (value_ >= highest_) return std::nullopt;
+  for (std::size_t feed = 0; feed < feeds_.size(); ++feed) {
+    const std::vector<Sender>& senders = feeds_[feed].senders;
+    const auto slowest = std::ranges::find(senders, slowest_, &Sender::watermark);
+    if (feeds_[feed].moves_time && slowest != senders.end())
+      return Holder{.feed = feed, .sender = static_cast<std::size_t>(slowest - senders.begin())};
+  }
+  return std::nullopt;
+}
+
 void Watermark::write(Buffer& out) const {
   out += static_cast<char>(is_closed_);
   packed::put_integer(out, value_);

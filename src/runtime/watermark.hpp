@@ -60,6 +60,12 @@ class Watermark {
   [[nodiscard]] Standing with_upstream(Standing own) const;
   /// See Task::frontier().
   [[nodiscard]] std::int64_t frontier(std::size_t feed) const;
+  struct Holder {
+    std::size_t feed = 0;
+    std::size_t sender = 0;
+  };
+  /// The task upstream that keeps value() below the highest time seen, if one does.
+  [[nodiscard]] std::optional<Holder> holder() const;
 
   // What is committed with the state. The feeds are those that it was written with.
   void write(Buffer& out) const;

@@ -35,7 +35,7 @@ def test_a_failed_part_fails_the_command_and_the_rest_still_run(checkout):
     (checkout / "tools/lint.sh").write_text('#!/bin/sh\necho "$1"\n[ "$1" != shell ]\n')
     result = dev(checkout, "lint")
     assert result.returncode == 1
-    assert result.stdout.split() == ["format", "shell", "ruff", "mypy", "tidy"]
+    assert result.stdout.split() == ["format", "shell", "ruff", "mypy", "page", "tidy"]
     assert result.stderr.endswith("lint failed: shell\n")
     assert dev(checkout, "lint", "ruff").returncode == 0
 

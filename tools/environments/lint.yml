@@ -9,3 +9,6 @@ dependencies:
   - python=3.13
   - ruff=0.16
   - mypy=1.20
+  # For the console's page.
+  - biome=2
+  - typescript=5

@@ -24,3 +24,5 @@ dependencies:
   - googleapis-common-protos=1.75
   - httpx=0.28
   - orjson=3
+  # An independent reader of the metrics.
+  - prometheus_client=0

@@ -31,7 +31,8 @@ def stage_help(tree: Path, version: str) -> None:
     fill("weir.bash", tree / "share/bash-completion/completions/weir", completions.bash(top, commands))
     fill("weir.zsh", tree / ZSH_COMPLETION, completions.zsh(top, commands))
     write(tree / "share/fish/vendor_completions.d/weir.fish", completions.fish(top, commands))
-    for file in (ROOT / "README.md", ROOT / "LICENSE", ROOT / "NOTICE", *ROOT.glob("docs/*.md")):
+    pages = [*ROOT.glob("docs/*.md"), *ROOT.glob("docs/*.png")]
+    for file in (ROOT / "README.md", ROOT / "LICENSE", ROOT / "NOTICE", *pages):
         copy(file, tree / DOCUMENTS / file.relative_to(ROOT))
 
 

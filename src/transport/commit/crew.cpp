@@ -48,6 +48,12 @@ Partitions Crew::partitions() const {
   return all;
 }
 
+runtime::Vitals Crew::vitals() const {
+  runtime::Vitals vitals{.is_joining = !in_step()};
+  for (const auto& [place, lane] : lanes_) lane.report(vitals);
+  return vitals;
+}
+
 void Crew::add_lane(const Partition& partition) {
   const Place place = place_of(partition).value();
   const runtime::Placement& placement = site_.wiring.placement;

@@ -51,6 +51,7 @@ class Crew {
 
   /// Every input of every lane.
   [[nodiscard]] Partitions partitions() const;
+  [[nodiscard]] runtime::Vitals vitals() const;
   /// Gets in step, with all that was done committed or rolled back. The offsets cover partitions(), and every
   /// input of each lane to be added. `fresh` is where to start those without a committed offset. No partition
   /// is paused afterwards, as far as this knows.

@@ -87,4 +87,11 @@ Inlet* next_in_merge(std::span<Inlet> inlets, Task& task) {
   return must_wait ? nullptr : first;
 }
 
+bool is_waited_for(const Inlet& inlet, std::span<const Inlet> inlets, const Task& task) {
+  return inlet.queue.empty() && std::ranges::any_of(inlets, [&](const Inlet& other) {
+           return !other.queue.empty() &&
+                  (inlet.is_loading || holds_back(inlet, task, other.front_time.value_or(need_not_wait)));
+         });
+}
+
 }  // namespace weir::commit

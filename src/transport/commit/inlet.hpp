@@ -60,5 +60,8 @@ struct Inlet {
 
 /// The input whose front record the task is to have next, or null if it must wait.
 [[nodiscard]] Inlet* next_in_merge(std::span<Inlet> inlets, runtime::Task& task);
+/// Whether a record of another input waits for more to come from this one.
+[[nodiscard]] bool is_waited_for(const Inlet& inlet, std::span<const Inlet> inlets,
+                                 const runtime::Task& task);
 
 }  // namespace weir::commit

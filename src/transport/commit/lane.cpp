@@ -45,6 +45,25 @@ Lane::Lane(const Site& site, runtime::StageId stage, std::int32_t partition)
 
 bool Lane::is_reading_changelog() const { return std::ranges::any_of(shards_, &LoggedShard::is_reading); }
 
+void Lane::report(runtime::Vitals& vitals) const {
+  for (const Inlet& inlet : inlets_) {
+    if (inlet.cursor == nullptr) continue;
+    vitals.inputs.push_back(
+        {.place = {.topic = inlet.topic, .partition = partition_},
+         .position = inlet.cursor->next(),
+         .end = inlet.at_end && !inlet.is_held ? std::optional(inlet.tail.offset) : std::nullopt,
+         .is_awaited = task_ && is_waited_for(inlet, inlets_, *task_)});
+  }
+  if (task_) {
+    task_->report(vitals);
+    return;
+  }
+  for (const LoggedShard& logged : shards_) logged.report(vitals);
+  if (!shards_.empty()) return;
+  for (const runtime::TopicId changelog : stage_.changelogs)
+    vitals.restores.push_back({.place = {.topic = changelog, .partition = partition_}});
+}
+
 Pace Lane::open() {
   if (shards_.empty()) {
     shards_.reserve(stage_.changelogs.size());

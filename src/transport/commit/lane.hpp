@@ -37,6 +37,8 @@ class Lane {
   [[nodiscard]] bool keeps_time() const { return stage_.keeps_time; }
   [[nodiscard]] bool is_open() const { return task_ != nullptr; }
   [[nodiscard]] bool is_reading_changelog() const;
+  /// The end of an input is given only where it has been reached.
+  void report(runtime::Vitals& vitals) const;
 
   /// Restores a slice, and makes the task when all is restored.
   [[nodiscard]] Pace open();

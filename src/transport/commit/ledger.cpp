@@ -11,6 +11,7 @@ void Ledger::add(const runtime::Output& output, std::size_t input_bytes) {
   if (!in_step_) return;
   bytes_ += input_bytes;
   tally_.add(output.tally);
+  notes_.take(output);
   if (!output.records.empty() && !committer_.send(output.records)) fail();
 }
 
@@ -30,10 +31,12 @@ bool Ledger::commit() {
   if (offsets.empty()) return true;
 
   in_step_ = false;  // in case it throws
+  notes_.begin_commit();
   const Outcome outcome = committer_.commit(offsets);
+  notes_.end_commit(outcome == Outcome::committed);
   if (outcome != Outcome::committed) {
     if (outcome == Outcome::unknown) {
-      doubt_ = Doubt{.offsets = std::move(offsets), .tally = tally_};
+      doubt_ = Doubt{.offsets = std::move(offsets), .tally = tally_, .notes = notes_};
       for (const auto& [partition, cursor] : cursors_) doubt_->earlier[partition] = cursor.stamp_;
     }
     fail();
@@ -46,6 +49,7 @@ bool Ledger::commit() {
     cursor.stamp_ = std::move(position.stamp);
   }
   run_.count(tally_);
+  notes_.show();
   if (room() == 0) budget_ = std::min(budget_ + budget_ / 4, largest_commit_bytes);
   forget_work();
   return true;
@@ -65,6 +69,7 @@ void Ledger::fail() {
 
 void Ledger::forget_work() {
   tally_.clear();
+  notes_.clear();
   bytes_ = 0;
 }
 
@@ -77,7 +82,7 @@ Partitions Ledger::in_doubt() const {
 
 bool Ledger::settle(const Offsets& committed) {
   if (!doubt_) return true;
-  const Doubt doubt = *std::exchange(doubt_, std::nullopt);
+  Doubt doubt = *std::exchange(doubt_, std::nullopt);
   // Equal offsets prove nothing: a new owner may have done the same work. Our stamp does.
   bool fell_short = false;
   for (const auto& [partition, ours] : doubt.offsets) {
@@ -87,6 +92,7 @@ bool Ledger::settle(const Offsets& committed) {
       fell_short = true;
     } else if (theirs->second.stamp == ours.stamp) {
       run_.count(doubt.tally);
+      doubt.notes.show();
       return true;
     }
   }

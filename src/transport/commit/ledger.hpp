@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/limits.hpp"
+#include "runtime/monitor.hpp"
 #include "runtime/run.hpp"
 #include "transport/commit/committer.hpp"
 #include "transport/commit/redrive_mark.hpp"
@@ -74,7 +75,7 @@ class Ledger {
 
   /// `name` must be unique among all ledgers that ever commit for the group.
   Ledger(Committer& committer, runtime::Run& run, std::string name)
-      : committer_(committer), run_(run), name_(std::move(name)) {}
+      : committer_(committer), run_(run), name_(std::move(name)), notes_(run.monitor()) {}
 
   [[nodiscard]] bool in_step() const { return in_step_; }
   /// Valid until restart().
@@ -109,6 +110,7 @@ class Ledger {
     /// The stamps that it would have replaced.
     std::map<Partition, std::string> earlier;
     runtime::Tally tally;
+    runtime::CommitNotes notes;
   };
 
   void fail();
@@ -121,6 +123,7 @@ class Ledger {
   bool in_step_ = false;
   std::map<Partition, Cursor> cursors_;
   runtime::Tally tally_;
+  runtime::CommitNotes notes_;
   std::size_t bytes_ = 0;
   std::size_t budget_ = largest_commit_bytes;
   std::optional<Doubt> doubt_;

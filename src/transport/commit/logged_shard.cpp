@@ -34,6 +34,17 @@ Pace LoggedShard::restore() {
   return Pace::done;
 }
 
+void LoggedShard::report(runtime::Vitals& vitals) const {
+  runtime::Vitals::Restore& restore = vitals.restores.emplace_back();
+  restore.place = {.topic = changelog_, .partition = partition_};
+  if (!is_restored_ && !reader_) return;
+  const std::int64_t from = restored_.tail_from.value_or(extent_.start);
+  restore.done = checkpoint_.offset - from;
+  restore.total = extent_.end - from;
+  const state::Usage usage = shard_->usage();
+  vitals.stores.push_back({.changelog = changelog_, .entries = usage.entries, .bytes = usage.bytes});
+}
+
 bool LoggedShard::begin() {
   // Another worker of this process may not have learnt yet that it has lost the partition.
   if (!shard_) shard_ = site_->storage.open(site_->pipeline.topology().topics[changelog_].name, partition_);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "runtime/vitals.hpp"
 #include "state/shard.hpp"
 #include "transport/commit/site.hpp"
 
@@ -20,6 +21,8 @@ class LoggedShard {
   [[nodiscard]] Pace restore();
   [[nodiscard]] bool is_restored() const { return is_restored_; }
   [[nodiscard]] bool is_reading() const { return reader_ != nullptr; }
+  /// Adds how far it has come, while its lane is not open.
+  void report(runtime::Vitals& vitals) const;
 
   // Once it is restored.
   [[nodiscard]] state::Shard& shard() const { return *shard_; }

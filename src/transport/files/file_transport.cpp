@@ -9,6 +9,7 @@
 
 #include "runtime/local_state.hpp"
 #include "transport/files/inputs.hpp"
+#include "transport/files/lookout.hpp"
 #include "transport/files/outputs.hpp"
 #include "transport/files/overwrites.hpp"
 #include "transport/files/relay.hpp"
@@ -48,13 +49,16 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
   bool satisfied = run.console().satisfied();
   std::atomic<bool> is_closing = false;
   bool stopped_closing = false;
+  Lookout lookout(run.monitor(), is_live);
 
-  const auto deliver = [&](const runtime::Output& out) {
+  const auto deliver = [&](const runtime::Output& out, const runtime::LocalTasks& tasks) {
+    lookout.before_delivery();
     outputs.write(out.records);
     if (is_live || !out.console.empty()) outputs.flush();
     if (!out.console.empty()) run.console().show(out.console);
     if (options.watch) std::ranges::for_each(out.records, std::cref(options.watch));
     run.count(out.tally);  // also for staged files, since the progress bar shows these counts
+    lookout.after_delivery(out, tasks);
     satisfied = run.console().satisfied();
     if (!satisfied) failure = out.failure;  // else the bad record lies beyond the last LIMIT
     stopped_closing = is_closing && run.stop_requested();

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/log.hpp"
-#include "runtime/local_tasks.hpp"
 
 namespace weir::files {
 namespace {
@@ -97,7 +96,7 @@ bool Relay::deliver(Worker& worker, const std::exception_ptr& error) {
   turn_.wait(lock, [&] { return batches_delivered_ == worker.number || over_; });
   if (over_) return false;
   try {
-    if (error || !worker.ends.deliver(worker.out)) end(error);
+    if (error || !worker.ends.deliver(worker.out, worker.tasks)) end(error);
   } catch (...) {
     end(std::current_exception());
   }

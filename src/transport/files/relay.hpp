@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 
+#include "runtime/local_tasks.hpp"
 #include "runtime/output.hpp"
 #include "runtime/pipeline.hpp"
 #include "state/storage.hpp"
@@ -24,8 +25,8 @@ class Relay {
     std::function<bool(Batch&)> read;
     /// Asked once, after that.
     std::function<runtime::Ending()> ending;
-    /// False to end the run.
-    std::function<bool(const runtime::Output&)> deliver;
+    /// False to end the run. The tasks are those that made the output.
+    std::function<bool(const runtime::Output&, const runtime::LocalTasks&)> deliver;
   };
 
   /// All must outlive this.

@@ -116,6 +116,14 @@ void Consumer::pause(const Partition& partition) {
   rd_kafka_pause_partitions(client_.get(), to_list(Partitions{partition}).get());
 }
 
+std::optional<std::int64_t> Consumer::known_end(const Partition& partition) const {
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  const rd_kafka_resp_err_t code =
+      rd_kafka_get_watermark_offsets(client_.get(), partition.topic.c_str(), partition.number, &low, &high);
+  return code == RD_KAFKA_RESP_ERR_NO_ERROR && high >= 0 ? std::optional(high) : std::nullopt;
+}
+
 std::string Consumer::member_id() const {
   const Owned<rd_kafka_consumer_group_metadata_t> metadata(rd_kafka_consumer_group_metadata(client_.get()));
   return metadata ? rd_kafka_consumer_group_metadata_member_id(metadata.get()) : "";

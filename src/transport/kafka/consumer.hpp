@@ -47,6 +47,8 @@ class Consumer {
   /// Also resumes the partitions.
   [[nodiscard]] Attempt<void> seek(const Offsets& offsets);
   void pause(const Partition& partition);
+  /// The partition's end, as the last fetch told it. It asks no broker.
+  [[nodiscard]] std::optional<std::int64_t> known_end(const Partition& partition) const;
 
   /// Whether the group now knows us as another member than the one that was last assigned partitions.
   [[nodiscard]] bool is_another_member() const;

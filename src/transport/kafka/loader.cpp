@@ -194,11 +194,13 @@ Attempt<Bookmarks> Loader::read_bookmarks(Mark mark) {
 }
 
 bool Loader::write(std::span<const InputRow> rows) {
-  Work work;
+  Work work{.notes = runtime::CommitNotes(job_.run.monitor())};
   Outcome outcome = process(rows, work) ? Outcome::committed : Outcome::failed;
   if (outcome == Outcome::committed && work.rows > 0) {
     work.bookmarks = load_.bookmarks_after(work.rows);
+    work.notes.begin_commit();
     outcome = commit(work.bookmarks);
+    work.notes.end_commit(outcome == Outcome::committed);
   }
   if (outcome != Outcome::committed) {
     budget_ = std::max(std::min(budget_, work.bytes) / 2, Ledger::smallest_commit_bytes);
@@ -239,6 +241,7 @@ bool Loader::hand_over(Work& work) {
   if (!output_.console.empty()) job_.run.console().show(output_.console);
   if (!warned_of_expiry_) warn_of_expiry();
   work.tally.add(output_.tally);
+  work.notes.take(output_);
   const bool sent = output_.records.empty() || committer_->send(output_.records);
   output_.clear();
   return sent;
@@ -257,8 +260,9 @@ Outcome Loader::commit(const Bookmarks& bookmarks) {
   return sent ? committer_->commit({}) : Outcome::failed;
 }
 
-void Loader::count(const Work& work) {
+void Loader::count(Work& work) {
   job_.run.count(work.tally);
+  work.notes.show();
   written_ += work.rows;
   failure_ = work.failure;
 }

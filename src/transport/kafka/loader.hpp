@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "runtime/monitor.hpp"
 #include "runtime/output.hpp"
 #include "runtime/task.hpp"
 #include "transport/kafka/committers.hpp"
@@ -37,6 +38,7 @@ class Loader {
   struct Work {
     Bookmarks bookmarks;
     runtime::Tally tally;
+    runtime::CommitNotes notes;
     std::size_t rows = 0;
     std::size_t bytes = 0;
     /// With Wiring::fail_on_error: why the row after these is bad.
@@ -63,7 +65,7 @@ class Loader {
   void tell_end();
   void tick(runtime::Reading reading);
   void renew_task();
-  void count(const Work& work);
+  void count(Work& work);
   void warn_of_expiry();
 
   Job& job_;

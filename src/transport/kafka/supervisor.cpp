@@ -6,12 +6,22 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "runtime/monitor.hpp"
 #include "transport/kafka/loader.hpp"
 #include "transport/kafka/member_names.hpp"
 #include "transport/kafka/redrive_topic.hpp"
 #include "transport/kafka/worker.hpp"
 
 namespace weir::kafka {
+namespace {
+
+using Stage = runtime::Monitor::Stage;
+
+void set_stage(const runtime::Run& run, Stage stage) {
+  if (run.monitor() != nullptr) run.monitor()->set_stage(stage);
+}
+
+}  // namespace
 
 Supervisor::Supervisor(Job& job, Course& course)
     : job_(job), course_(course), topic_watch_(job), group_watch_(job), purger_(job) {
@@ -33,10 +43,12 @@ bool Supervisor::run() {
 bool Supervisor::lead() {
   if (job_.finish_line != nullptr && !course_.has_finish_line) draw_finish_line();
   if (feed_) start_thread([this] { feed_->run(); });
+  set_stage(job_.run, feed_ ? Stage::loading_global_tables : Stage::starting);
   await_global_tables();
   write_literals();
   if (!course_.literals.empty()) await_global_tables();
   start_workers();
+  set_stage(job_.run, job_.layout.consumed().empty() ? Stage::started : Stage::left_to_workers);
   if (course_.open_files) {
     if (job_.run.stop_requested()) throw RunError("stopped before any file was loaded");
     if (job_.over) return false;
@@ -121,6 +133,7 @@ void Supervisor::await_global_tables() {
 void Supervisor::pause() {
   job_.cluster.serve_events();
   topic_watch_.check_if_due();
+  if (job_.run.monitor() != nullptr) job_.run.monitor()->set_kafka_in_reach(topic_watch_.is_in_reach());
   if (topic_watch_.is_in_reach()) {
     group_watch_.check_if_due();
     purger_.purge_if_due();

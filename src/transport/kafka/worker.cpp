@@ -65,7 +65,10 @@ Worker::Worker(Job& job, std::string member)
 void Worker::run() {
   try {
     join();
-    while (!job_.stopping()) step();
+    while (!job_.stopping()) {
+      step();
+      if (post_.is_due()) report();
+    }
     finish();
   } catch (...) {
     crew_.roll_back();  // an open transaction would hold up every reader of the output
@@ -103,6 +106,17 @@ void Worker::step() {
   }
 }
 
+void Worker::report() {
+  runtime::Vitals vitals = crew_.vitals();
+  for (runtime::Vitals::Input& input : vitals.inputs) {
+    if (input.end) continue;
+    input.end = consumer_->known_end({job_.layout.topics[input.place.topic].name, input.place.partition});
+  }
+  const bool is_settled = standing_by_ && (standing_by_->passed() || !vitals.inputs.empty());
+  vitals.is_joining = vitals.is_joining || !in_place_ || !is_settled;
+  post_.publish(std::move(vitals));
+}
+
 Millis Worker::patience() const {
   if (pace_ == commit::Pace::working) return Millis{0};
   const Millis longest = pace_ == commit::Pace::waiting ? timing::restore_wait : timing::tick;
@@ -128,6 +142,7 @@ void Worker::join() {
   crew_.roll_back();
   crew_.release(crew_.partitions());
   in_place_ = false;
+  standing_by_.reset();
   consumer_.emplace(job_.settings.for_consumer(member_), subscription_of(job_.layout), job_.diagnostics);
 }
 
@@ -167,6 +182,7 @@ void Worker::rebalance() {
   } else if (!crew_.partitions().empty() && consumer_->is_another_member()) {
     join();  // we were out of the group unawares, so what we hold may be another's
   } else {
+    if (!standing_by_) standing_by_.emplace(timing::second_round);
     in_place_ = get_in_place();
     if (!in_place_) back_off();
   }

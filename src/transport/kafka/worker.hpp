@@ -30,6 +30,7 @@ class Worker final : private commit::Feed {
  private:
   void step();
   void finish();
+  void report();
 
   // Membership.
   void join();
@@ -68,6 +69,10 @@ class Worker final : private commit::Feed {
   std::optional<Deadline> commit_due_;
   Millis backoff_{0};
   std::optional<Deadline> rivalry_;
+
+  runtime::Monitor::Post post_{job_.run.monitor()};
+  /// From the group's first answer: until then, a worker without partitions may be about to get some.
+  std::optional<Deadline> standing_by_;
 };
 
 }  // namespace weir::kafka
