@@ -58,6 +58,12 @@ def test_a_program_that_lacks_a_topic_says_how_to_call_it(built, tmp_path, name,
     assert log.startswith(f"usage: {name} ")
 
 
+def test_a_program_tries_its_dead_letters_again(example):
+    folder, _ = example("validator")
+    _, log = folder.run("redrive", "--from", "out/invalid-messages.jsonl", "--dry-run")
+    assert "5 dead letters: 5 fail" in log
+
+
 def test_validator_agrees_with_the_script(example, weir):
     folder, _ = example("validator")
     Folder(weir, folder.path).run(

@@ -127,6 +127,9 @@ class App:
     def reset(self, *flags: str | Path, status: int = 0) -> Process:
         return self._launch("reset", flags=flags).wait(status)
 
+    def redrive(self, *flags: str | Path) -> Process:
+        return self._launch("redrive", *(self._command[1:] if self._command[0] == "run" else ()), flags=flags)
+
     def _launch(
         self, *words: str | Path, flags: tuple[str | Path, ...], stdin: int = subprocess.DEVNULL
     ) -> Process:

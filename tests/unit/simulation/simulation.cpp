@@ -107,6 +107,10 @@ class Simulation {
     if (instalment.ending != runtime::Ending::close)
       events_.note(instalment.ending ? Event::run_left_open : Event::run_without_end);
 
+    for (const Message& entry : instalment.entries) {
+      write(entry, world_.entries);
+      for (int left = instalment.ending ? 0 : random_.among({0, 0, 5}); left > 0; --left) step();
+    }
     for (int steps = 0; !(instalment.ending ? has_reached_end() : has_read_input()); ++steps) {
       if (steps == most_steps) throw std::runtime_error("the run does not end");
       for (int i = 0; i < 4; ++i) step();
@@ -131,16 +135,18 @@ class Simulation {
   }
 
  private:
-  /// Some records have a gap after them, as a transactional producer leaves.
   void write(const std::vector<Message>& messages) {
+    for (const Message& message : messages)
+      write(message, broker_.topic(world_.id_of(message.topic))[message.partition]);
+  }
+
+  /// Some records have a gap after them, as a transactional producer leaves.
+  static void write(const Message& message, Log& log) {
     constexpr std::uint64_t foreign_transaction = ~std::uint64_t{0};
-    for (const Message& message : messages) {
-      Log& log = broker_.topic(world_.id_of(message.topic))[message.partition];
-      log.append(message);
-      if (message.timestamp % 5 != 0) continue;
-      log.append(message, foreign_transaction);
-      log.end_transaction(foreign_transaction, /*commits=*/false);
-    }
+    log.append(message);
+    if (message.timestamp % 5 != 0) return;
+    log.append(message, foreign_transaction);
+    log.end_transaction(foreign_transaction, /*commits=*/false);
   }
 
   void gather(const runtime::Topic& topic, const Log& log, Result& result) {
@@ -228,9 +234,15 @@ class Simulation {
     const std::optional<commit::Offsets> offsets =
         broker_.committed(commit::partitions_of(topics_[topic].name, static_cast<int>(ends.size())));
     return offsets && offsets->size() == ends.size() && std::ranges::all_of(*offsets, [&](const auto& entry) {
-             return entry.second.offset >= ends[entry.first.number] &&
+             return entry.second.offset >= ends[entry.first.number] && has_had_entries(topic, entry.second) &&
                     (!world_.ending || commit::has_end_mark(entry.second, *world_.ending));
            });
+  }
+
+  [[nodiscard]] bool has_had_entries(TopicId topic, const commit::Position& position) const {
+    const std::optional<commit::RedriveExtent> extent = redrive_extent(world_);
+    return !extent || topics_[topic].is_internal() ||
+           !commit::RedriveMark::of_stamp(position.stamp).value().is_behind(*extent);
   }
 
   std::vector<std::int64_t> ends_of(TopicId topic) {

@@ -11,6 +11,8 @@ namespace weir::simulation {
 /// What is written to the topics, and how the run that follows ends.
 struct Instalment {
   std::vector<Message> messages;
+  /// For the redrive topic. In a run without an end they come while it goes on.
+  std::vector<Message> entries;
   /// Without one, the run is stopped some time after it has read its input.
   std::optional<runtime::Ending> ending;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "redrive/entry.hpp"
 #include "simulation/clients.hpp"
 
 namespace weir::simulation {
@@ -143,7 +144,36 @@ class BrokerChangelogs final : public commit::Changelogs {
   World& world_;
 };
 
+class BrokerRedriveLog final : public commit::RedriveLog {
+ public:
+  explicit BrokerRedriveLog(World& world) : world_(world) {}
+
+  [[nodiscard]] std::optional<commit::RedriveExtent> extent() const override {
+    return redrive_extent(world_);
+  }
+  std::unique_ptr<commit::ChangelogReader> read(std::int64_t from) override {
+    if (world_.events.strikes(Event::failed_restore)) return nullptr;
+    return std::make_unique<Reader>(world_, world_.entries, from);
+  }
+  std::optional<runtime::Redelivery> open(const commit::ChangelogReader::Entry& record) override {
+    return entries_.read(record.key, record.value);
+  }
+
+ private:
+  World& world_;
+  redrive::EntryReader entries_;
+};
+
 }  // namespace
+
+std::optional<commit::RedriveExtent> redrive_extent(const World& world) {
+  if (world.entries.end() == 0) return std::nullopt;
+  return commit::RedriveExtent{.log = 1, .end = world.entries.stable_end()};
+}
+
+std::unique_ptr<commit::RedriveLog> make_redrive_log(World& world) {
+  return std::make_unique<BrokerRedriveLog>(world);
+}
 
 std::unique_ptr<commit::Changelogs> make_changelogs(World& world) {
   return std::make_unique<BrokerChangelogs>(world);

@@ -93,18 +93,6 @@ std::string check_state(const Result& result, std::size_t expected) {
   return fmt::format("the changelogs should be left with {} keys and have {}", expected, result.stored_keys);
 }
 
-Conditions draw_conditions(Random& random, Misorder misorder) {
-  return {.seed = random.next(),
-          .has_faults = true,
-          .misorder = misorder,
-          .processes = random.among<std::vector<int>>({{1}, {2}, {1, 1}, {2, 1}, {1, 1, 1}}),
-          .batch_records = random.among({1, 3, 10, 100}),
-          .slice_steps = random.among({1, 5, 2048}),
-          .unevenness = random.among({1, 2, 6}),
-          .commit_millis = random.among({0, 100, 300, 1000}),
-          .memory_bytes = random.among<std::size_t>({1, 4096, Conditions().memory_bytes})};
-}
-
 std::string describe(const runtime::Topology& topology, const Workload& workload,
                      const Conditions& conditions) {
   std::string text = "partitions";
@@ -126,6 +114,18 @@ std::string describe(const runtime::Topology& topology, const Workload& workload
 }
 
 }  // namespace
+
+Conditions draw_conditions(Random& random, Misorder misorder) {
+  return {.seed = random.next(),
+          .has_faults = true,
+          .misorder = misorder,
+          .processes = random.among<std::vector<int>>({{1}, {2}, {1, 1}, {2, 1}, {1, 1, 1}}),
+          .batch_records = random.among({1, 3, 10, 100}),
+          .slice_steps = random.among({1, 5, 2048}),
+          .unevenness = random.among({1, 2, 6}),
+          .commit_millis = random.among({0, 100, 300, 1000}),
+          .memory_bytes = random.among<std::size_t>({1, 4096, Conditions().memory_bytes})};
+}
 
 Findings try_seed(const Scenario& scenario, const runtime::Pipeline& pipeline, std::uint64_t seed,
                   Misorder misorder) {

@@ -18,6 +18,9 @@ struct Findings {
   std::map<std::string, std::size_t> written;
 };
 
+/// For a run with faults.
+Conditions draw_conditions(Random& random, Misorder misorder);
+
 /// Runs a seed's input three times: on the memory transport, through the commit protocol without faults, and
 /// with them. Throws if a run fails or does not end.
 Findings try_seed(const Scenario& scenario, const runtime::Pipeline& pipeline, std::uint64_t seed,

@@ -17,6 +17,7 @@ Worker::Worker(World& world, state::Storage& storage, const std::string& name)
       membership_(world.group.join()),
       committer_(make_committer(world, name, membership_)),
       changelogs_(make_changelogs(world)),
+      redrive_(make_redrive_log(world)),
       crew_({.pipeline = world.pipeline,
              .wiring = world.wiring,
              .run = world.run,
@@ -25,7 +26,8 @@ Worker::Worker(World& world, state::Storage& storage, const std::string& name)
              .feed = *this,
              .changelogs = *changelogs_,
              .ending = world.ending,
-             .queue_bytes = world.conditions.memory_bytes},
+             .queue_bytes = world.conditions.memory_bytes,
+             .redrive = redrive_.get()},
             std::to_string(++world.crews)) {}
 
 void Worker::step() {

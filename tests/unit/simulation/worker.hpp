@@ -54,6 +54,7 @@ class Worker final : private commit::Feed {
   Group::Membership membership_;
   std::unique_ptr<commit::Committer> committer_;
   std::unique_ptr<commit::Changelogs> changelogs_;
+  std::unique_ptr<commit::RedriveLog> redrive_;
   commit::Crew crew_;
   /// Assigned, and not yet known to the crew.
   commit::Partitions arriving_;

@@ -54,6 +54,9 @@ struct World {
   /// By TopicId and partition. Empty until a topic's end is fixed.
   std::vector<std::vector<std::int64_t>> limits;
 
+  /// The redrive topic, which exists once it has an entry.
+  Log entries;
+
   /// How many crews there have been.
   int crews = 0;
   /// A commit may have taken place that nobody has counted.
