@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "json/skeletons.hpp"
 #include "json/tape.hpp"
 
 namespace weir::json {
@@ -86,6 +87,17 @@ class Parser::Impl {
   }
 
   const Node* parse(std::string_view text) {
+    const Node* root = skeletons_.match(text);
+    return root != nullptr ? root : parse_anew(text);
+  }
+
+  [[nodiscard]] SyntaxError error() const {
+    const Failure found = failure();
+    return {.offset = found.offset, .message = explain(found, text_)};
+  }
+
+ private:
+  [[gnu::noinline]] const Node* parse_anew(std::string_view text) {
     text_ = text;
     indexed_ = false;
     if (text.size() > limits::json_bytes) return nullptr;
@@ -95,15 +107,12 @@ class Parser::Impl {
     if (indexer_->stage1(bytes, text.size(), simdjson::stage1_mode::regular)) return nullptr;
     indexed_ = true;
     // simdjson puts the length of the text after the last token.
-    return tape_.build(text, {indexer_->structural_indexes.get(), indexer_->n_structural_indexes + 1});
+    const std::span tokens(indexer_->structural_indexes.get(), indexer_->n_structural_indexes + 1);
+    const Node* root = tape_.build(text, tokens);
+    if (root != nullptr) skeletons_.learn(text, tokens, Value(root));
+    return root;
   }
 
-  [[nodiscard]] SyntaxError error() const {
-    const Failure found = failure();
-    return {.offset = found.offset, .message = explain(found, text_)};
-  }
-
- private:
   void resize(std::size_t bytes) {
     if (indexer_->set_capacity(std::bit_ceil(std::max(bytes, initial_bytes)))) throw std::bad_alloc();
     tape_ = Tape();
@@ -117,6 +126,7 @@ class Parser::Impl {
   // simdjson's first stage: it checks UTF-8 and finds the tokens with the widest vectors the CPU has.
   std::unique_ptr<simdjson::internal::dom_parser_implementation> indexer_;
   Tape tape_;
+  Skeletons skeletons_;
   std::string_view text_;
   bool indexed_ = false;
 };

@@ -1,82 +1,15 @@
 #include "json/tape.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
+#include "json/tokens.hpp"
 
 namespace weir::json {
 namespace {
 
 static_assert((limits::json_bytes / 2) + limits::json_depth < Node::max_extent,
               "a text's nodes must fit Node::extent");
-
-Node make_node(Kind kind, std::string_view text, bool plain_integer = false, bool short_number = false) {
-  return {.text = text.data(),
-          .size = static_cast<std::uint32_t>(text.size()),
-          .extent = 1,
-          .kind = static_cast<std::uint32_t>(kind) & 7U,
-          .plain_integer = plain_integer ? 1U : 0U,
-          .short_number = short_number ? 1U : 0U};
-}
-
-enum class NumberForm : std::uint8_t { invalid, integer, other };
-
-NumberForm classify_number(std::string_view token) {
-  const char* at = token.begin();
-  const auto take = [&](char c) {
-    const bool found = at != token.end() && *at == c;
-    if (found) ++at;
-    return found;
-  };
-  const auto take_digits = [&] {
-    const char* first = at;
-    while (at != token.end() && is_digit(*at)) ++at;
-    return at != first;
-  };
-
-  take('-');
-  if (!take('0') && !take_digits()) return NumberForm::invalid;
-  if (at == token.end()) return NumberForm::integer;
-  if (take('.') && !take_digits()) return NumberForm::invalid;
-  if (take('e') || take('E')) {
-    if (!take('+')) take('-');
-    if (!take_digits()) return NumberForm::invalid;
-  }
-  return at == token.end() ? NumberForm::other : NumberForm::invalid;
-}
-
-/// Takes one `\uXXXX` off the front of `text`.
-std::optional<char32_t> take_unit(std::string_view& text) {
-  if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
-  const std::string_view hex = text.substr(2, 4);
-  std::uint16_t unit = 0;
-  if (std::from_chars(hex.begin(), hex.end(), unit, 16).ptr != hex.end()) return std::nullopt;
-  text.remove_prefix(6);
-  return unit;
-}
-
-/// Takes one escape, or a pair of escaped surrogates, off the front of `text`.
-std::optional<char32_t> take_escape(std::string_view& text) {
-  constexpr std::string_view escapes = "\"\\/bfnrt";
-  constexpr std::string_view escaped = "\"\\/\b\f\n\r\t";
-  if (const std::size_t at = escapes.find(text[1]); at != std::string_view::npos) {
-    text.remove_prefix(2);
-    return escaped[at];
-  }
-  const std::optional<char32_t> unit = take_unit(text);
-  if (!unit) return std::nullopt;
-  if (utf8::is_low_surrogate(*unit)) return utf8::replacement_character;
-  if (!utf8::is_high_surrogate(*unit)) return unit;
-
-  std::string_view rest = text;
-  const std::optional<char32_t> low = take_unit(rest);
-  if (!low || !utf8::is_low_surrogate(*low)) return utf8::replacement_character;
-  text = rest;
-  return utf8::join_surrogates(*unit, *low);
-}
 
 }  // namespace
 
@@ -217,21 +150,14 @@ class Tape::Builder {
 
 [[gnu::noinline]] bool Tape::unescape(Node& string) {
   char* const start = unescaped_.data() + unescaped_used_;
-  char* out = start;
-  for (std::string_view rest = Value(&string).text(); !rest.empty();) {
-    if (rest.front() != '\\') {
-      const std::string_view plain = rest.substr(0, rest.find('\\'));
-      out = std::ranges::copy(plain, out).out;
-      rest.remove_prefix(plain.size());
-    } else if (const std::optional<char32_t> code_point = take_escape(rest)) {
-      out = utf8::encode(*code_point, out);
-    } else {
-      failure_ = {.problem = Problem::bad_escape,
-                  .offset = static_cast<std::size_t>(rest.begin() - text_.begin())};
-      return false;
-    }
+  std::string_view rest = Value(&string).text();
+  const char* end = json::unescape(rest, start);
+  if (!rest.empty()) {
+    failure_ = {.problem = Problem::bad_escape,
+                .offset = static_cast<std::size_t>(rest.begin() - text_.begin())};
+    return false;
   }
-  string = make_node(Kind::string, {start, out});
+  string = make_node(Kind::string, {start, end});
   unescaped_used_ += string.size;
   return true;
 }

@@ -44,6 +44,7 @@ Value Value::without(std::span<const std::string> names, Arena& arena) const {
   const std::span<Node> nodes = arena.array<Node>(node_->extent);
   Node& object = nodes.front() = *node_;
   object.size = 0;
+  object.text = nullptr;  // it no longer has its shape
   Node* end = &object + 1;
   for (const Member member : members()) {
     const auto is_its_name = [&](const std::string& name) { return equals_ignoring_case(name, member.name); };

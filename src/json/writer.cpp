@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <cstring>
 
 #include "base/text.hpp"
+#include "json/block.hpp"
 
 namespace weir::json {
 namespace {
@@ -44,23 +47,60 @@ void append_quoted(Out& out, std::string_view text) {
   out += '"';
 }
 
+[[gnu::noinline]] void append_escaped(Buffer& out, std::string_view text) { append_quoted(out, text); }
+
+/// Most text needs no escape, so it is copied while it is looked at. False if it does need one.
+bool copy_if_plain(std::string_view text, char* out) {
+  if (text.empty()) return true;
+  if (text.size() <= ShortBytes::max_size) {
+    const ShortBytes bytes(text);
+    bytes.copy_to(out, text.size());
+    return Block(bytes).needing_escapes() == 0;
+  }
+  for (std::size_t done = 0; done < text.size(); done += Block::size) {
+    const std::size_t from = std::min(done, text.size() - Block::size);
+    if (Block(&text[from]).needing_escapes() != 0) return false;
+    std::memcpy(out + from, &text[from], Block::size);
+  }
+  return true;
+}
+
+constexpr std::uint64_t nine_digits = 100'000'000;
+constexpr std::uint64_t zeros = 0x3030'3030'3030'3030;
+
+/// The eight digits of a number below `nine_digits`, one a byte, the first in the lowest. It is cut into
+/// fours, pairs and digits, all parts at once, by multiplying with what stands for 1/100 and 1/10.
+std::uint64_t digits_of(std::uint64_t number) {
+  const std::uint64_t fours = (number / 10'000) | ((number % 10'000) << 32U);
+  const std::uint64_t hundreds = ((fours * 10'486) >> 20U) & 0x0000'007F'0000'007F;
+  const std::uint64_t pairs = hundreds | ((fours - (100 * hundreds)) << 16U);
+  const std::uint64_t tens = ((pairs * 103) >> 10U) & 0x000F'000F'000F'000F;
+  return tens | ((pairs - (10 * tens)) << 8U);
+}
+
+/// Writes eight bytes, and gives the end of the number among them. A loop would mispredict that end.
+char* write_digits(std::uint64_t number, char* out) {
+  const std::uint64_t digits = digits_of(number);
+  const int leading_zeros = std::countr_zero(digits | (std::uint64_t{1} << 56U)) / 8;
+  const std::uint64_t text = (digits | zeros) >> (8 * leading_zeros);
+  std::memcpy(out, &text, sizeof text);
+  return out + sizeof text - leading_zeros;
+}
+
 }  // namespace
 
 void append_string(std::string& out, std::string_view text) { append_quoted(out, text); }
 
 void append_string(Buffer& out, std::string_view text) {
-  // Most text needs no escape, so it is copied while it is looked at.
   char* end = out.room(text.size() + 2);
-  *end++ = '"';
-  for (const char c : text) {
-    if (needs_escape(c)) [[unlikely]] {
-      append_quoted(out, text);
-      return;
-    }
-    *end++ = c;
+  *end = '"';
+  if (!copy_if_plain(text, end + 1)) [[unlikely]] {
+    append_escaped(out, text);
+    return;
   }
-  *end++ = '"';
-  out.end_at(end);
+  end += text.size() + 1;
+  *end = '"';
+  out.end_at(end + 1);
 }
 
 void append_integer(std::string& out, std::int64_t number) {
@@ -71,7 +111,17 @@ void append_integer(std::string& out, std::int64_t number) {
 
 void append_integer(Buffer& out, std::int64_t number) {
   char* start = out.room(integer_characters);
-  out.end_at(std::to_chars(start, start + integer_characters, number).ptr);
+  const auto bits = static_cast<std::uint64_t>(number);
+  if (bits < nine_digits) {
+    out.end_at(write_digits(bits, start));
+  } else if (bits < nine_digits * nine_digits) {
+    char* middle = write_digits(bits / nine_digits, start);
+    const std::uint64_t rest = digits_of(bits % nine_digits) | zeros;
+    std::memcpy(middle, &rest, sizeof rest);
+    out.end_at(middle + sizeof rest);
+  } else {
+    out.end_at(std::to_chars(start, start + integer_characters, number).ptr);
+  }
 }
 
 void append_value(std::string& out, Value value) {

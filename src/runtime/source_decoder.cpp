@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "json/shape.hpp"
 #include "runtime/row_layout.hpp"
 
 namespace weir::runtime {
@@ -156,8 +157,10 @@ class RowDecoder : public SourceDecoder {
     if (!key_decoder_) return std::nullopt;
     if (Verdict fault = key_decoder_->decode(incoming.value, key_fields_, incoming.arena)) return fault;
     const std::span<const Value> key = std::span(key_fields_).first(stream_.key.columns.size());
-    std::ranges::copy(key, columns.begin());
-    row.null_key = std::ranges::all_of(key, &Value::is_null);
+    for (std::size_t i = 0; i < key.size(); ++i) {
+      columns[i] = key[i];
+      row.null_key = row.null_key && key[i].is_null();
+    }
     if (!stream_.window || row.null_key) return std::nullopt;
 
     const Value start = key_fields_[key.size()];
@@ -240,15 +243,20 @@ class LineDecoder final : public RowDecoder {
   }
 
  private:
-  [[nodiscard]] bool stands_for_null(formats::Payload& payload) const {
+  [[nodiscard]] bool stands_for_null(formats::Payload& payload) {
     const std::optional<json::Value>& json = payload.json();
     if (!json || !may_delete() || !json->is(json::Kind::object)) return !validation_ && is_json_null(payload);
+    const json::Shape shape = json::shape_of(*json);
+    if (shape == unmarked_shape_ && shape != json::unknown_shape) return false;
     const std::optional<json::Value> deleted = json->find(deleted_field);
+    if (!deleted) unmarked_shape_ = shape;
     return deleted && deleted->is(json::Kind::boolean) && deleted->boolean();
   }
 
   Validation validation_;
   bool is_json_ = false;
+  /// The last that had no mark of deletion.
+  json::Shape unmarked_shape_ = json::unknown_shape;
   std::unique_ptr<Decoder> value_decoder_;
 };
 

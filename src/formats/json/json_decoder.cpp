@@ -10,6 +10,8 @@
 #include "formats/json/json_codec.hpp"
 #include "formats/json/json_scalars.hpp"
 #include "formats/json/place.hpp"
+#include "json/integers.hpp"
+#include "json/shape.hpp"
 #include "json/writer.hpp"
 
 namespace weir::formats {
@@ -38,7 +40,7 @@ class Reader {
     for (const Field& field : type_.fields()) children_.emplace_back(field.type);
     if (type_.is(TypeKind::structure)) {
       index_.emplace(type_.fields(), skipped);
-      found_.resize(children_.size());
+      known_.resize(known_shapes);
     }
   }
 
@@ -48,8 +50,8 @@ class Reader {
       out = Value::of_text(json.text());
       return true;
     }
-    if (const std::optional<std::int64_t> number = json.to_int64(); number && integers_.holds(*number)) {
-      out = Value::of_integer(*number);
+    if (std::int64_t number = 0; json::read_usual_integer(json, number) && integers_.holds(number)) {
+      out = Value::of_integer(number);
       return true;
     }
     return read_otherwise(json, out, reading);
@@ -59,32 +61,54 @@ class Reader {
   bool read_fields(json::Value object, std::span<Value> out, JsonReading& reading) {
     if (is_union_) return read_union(object, out, reading);
     if (!object.is(Kind::object)) return reading.fail_on(object, type_);
-    std::ranges::fill(found_, Found{});
-    for (const json::Member member : object.members()) {
-      index_->look_up(member.name, [&](std::size_t position, FieldIndex::Match match) {
-        if (match >= found_[position].match) found_[position] = {.key = member.key().node(), .match = match};
-      });
-    }
-    for (std::size_t i = 0; i < found_.size(); ++i) {
-      if (found_[i].key == nullptr) {
+    const json::Shape shape = json::shape_of(object);
+    Places& places = known_[shape % known_shapes];
+    if (shape != places.shape || shape == json::unknown_shape) find_fields(object, places);
+    for (std::size_t i = 0; i < places.of_field.size(); ++i) {
+      const std::uint32_t place = places.of_field[i].name;
+      if (place == Found::none) {
         out[i] = Value();
         continue;
       }
-      const json::Member member = *json::MemberIterator(found_[i].key);
-      if (!children_[i].read(member.value, out[i], reading)) return reading.fail_within(member.name);
+      const json::Node* name = object.node() + place;
+      if (!children_[i].read(json::Value(name + 1), out[i], reading))
+        return reading.fail_within(json::Value(name).text());
     }
     return true;
   }
 
  private:
   struct Found {
-    const json::Node* key = nullptr;
+    static constexpr std::uint32_t none = 0;
+    /// In nodes from the object's own.
+    std::uint32_t name = none;
     FieldIndex::Match match = FieldIndex::Match::none;
   };
+  struct Places {
+    json::Shape shape = json::unknown_shape;
+    std::vector<Found> of_field;
+  };
+  static constexpr std::size_t known_shapes = 16;
+
+  [[gnu::noinline]] void find_fields(json::Value object, Places& places) const {
+    places.shape = json::shape_of(object);
+    places.of_field.assign(children_.size(), Found());
+    for (const json::Member member : object.members()) {
+      index_->look_up(member.name, [&](std::size_t position, FieldIndex::Match match) {
+        Found& place = places.of_field[position];
+        if (match >= place.match)
+          place = {.name = static_cast<std::uint32_t>(member.key().node() - object.node()), .match = match};
+      });
+    }
+  }
 
   [[gnu::noinline]] bool read_otherwise(json::Value json, Value& out, JsonReading& reading) {
     out = Value();
     if (json.is(Kind::null)) return true;
+    if (const std::optional<std::int64_t> number = json.to_int64(); number && integers_.holds(*number)) {
+      out = Value::of_integer(*number);
+      return true;
+    }
     if (type_.is_nested()) return read_nested(json, out, reading);
     out = read_scalar(json, type_, reading.style, reading.arena(), reading.scratch);
     return !out.is_null() || reading.fail_on(json, type_);
@@ -190,7 +214,7 @@ class Reader {
   bool is_union_;
   std::vector<Reader> children_;
   std::optional<FieldIndex> index_;
-  std::vector<Found> found_;
+  std::vector<Places> known_;  // by the remainder of the shape
 };
 
 class JsonDecoder final : public Decoder {

@@ -10,6 +10,7 @@
 #include "base/base64.hpp"
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/short_bytes.hpp"
 #include "base/text.hpp"
 #include "formats/common/coercion.hpp"
 #include "formats/common/field_matching.hpp"
@@ -80,7 +81,8 @@ class Writer {
     } else if (kind_ == TypeKind::bigint || kind_ == TypeKind::integer) {
       json::append_integer(writing.out, value.as_integer());
     } else {
-      return write_plain(value, writing);
+      return kind_ == TypeKind::structure ? write_struct(value.as_items(), writing)
+                                          : write_plain(value, writing);
     }
     return true;
   }
@@ -286,8 +288,9 @@ class Writer {
     for (std::size_t i = 0; i < members_.size() && writing.has_room(); ++i) {
       const Member& member = members_[i];
       if (member.omits_null && fields[*member.position].is_null()) continue;
-      writing.out += std::exchange(separator, ',');
-      writing.out += member.label;
+      char* start = writing.out.room(1 + member.label.size());
+      *start = std::exchange(separator, ',');
+      writing.out.end_at(copy_bytes(member.label, start + 1));
       if (member.position && !children_[i].write(fields[*member.position], writing))
         return writing.fail_within(member.name);
     }
