@@ -9,21 +9,21 @@ namespace weir::state {
 namespace {
 
 std::size_t bytes_of(const Node& node) {
-  constexpr std::size_t tree_links = 4 * sizeof(void*);
-  return allocated_bytes(sizeof(Node) + (node.second.list != nullptr ? tree_links : 0)) +
+  return allocated_bytes(sizeof(Node)) + (node.second.list != nullptr ? ItemTable<Cell>::bytes_per_node : 0) +
          heap_bytes(node.first) + heap_bytes(node.second.value);
 }
 
 /// Without its items.
 std::size_t bytes_of(const ListNode& list) {
-  return allocated_bytes(sizeof(ListNode)) + heap_bytes(list.first);
+  constexpr std::size_t root_bytes = 32;
+  return allocated_bytes(sizeof(ListNode)) + root_bytes + heap_bytes(list.first);
 }
 
 std::size_t evictable_bytes(const Node& node) { return node.second.is_changed() ? 0 : bytes_of(node); }
 
 std::size_t evictable_bytes(const ListNode& list) {
   std::size_t bytes = 0;
-  for (const Node& item : list.second.items) bytes += evictable_bytes(item);
+  list.second.items.for_each([&](const Node& item) { bytes += evictable_bytes(item); });
   return bytes == 0 ? 0 : bytes + bytes_of(list);
 }
 
@@ -79,13 +79,17 @@ Node* Cache::find_entry(std::string_view key) {
   return node;
 }
 
+ListNode* Cache::find_list(std::string_view key) {
+  if (last_list_ == nullptr || !are_same(last_list_->first, key)) last_list_ = lists_.find(key);
+  return last_list_;
+}
+
 Node* Cache::find_item(const Address& address) {
-  ListNode* list = lists_.find(*address.list);
+  ListNode* list = find_list(*address.list);
   if (list == nullptr) {
     return has_all_lists_ || (knows_absent_list_ && absent_list_ == *address.list) ? nullptr : read(address);
   }
-  auto& items = list->second.items;
-  if (const auto found = items.find(address.key); found != items.end()) return &*found;
+  if (Node* found = list->second.items.find(address.key)) return found;
   return list->second.is_loaded ? nullptr : read(address);
 }
 
@@ -96,12 +100,12 @@ bool Cache::is_changed(const Address& address) const {
   }
   ListNode* list = lists_.find(*address.list);
   if (list == nullptr) return false;
-  const auto item = list->second.items.find(address.key);
-  return item != list->second.items.end() && item->second.is_changed();
+  const Node* item = list->second.items.find(address.key);
+  return item != nullptr && item->second.is_changed();
 }
 
 const List* Cache::load_list(std::string_view key) {
-  ListNode* list = lists_.find(key);
+  ListNode* list = find_list(key);
   if (list != nullptr) {
     list->second.use = Use::again;
     if (list->second.is_loaded) return &list->second;
@@ -111,7 +115,7 @@ const List* Cache::load_list(std::string_view key) {
 
   disk_.read_list(key, [&](std::string_view item, const StoredValue& stored) {
     if (list == nullptr) list = &list_for(key);
-    if (!list->second.items.contains(item)) fill(add_item(*list, item).second, stored);
+    if (list->second.items.find(item) == nullptr) fill(add_item(*list, item).second, stored);
   });
   if (list == nullptr) {
     absent_list_ = key;
@@ -147,7 +151,7 @@ Node& Cache::add(const Address& address) {
 }
 
 ListNode& Cache::list_for(std::string_view key) {
-  if (ListNode* found = lists_.find(key)) return *found;
+  if (ListNode* found = find_list(key)) return *found;
   ListNode& list = lists_.add(key);
   const bool was_absent = knows_absent_list_ && absent_list_ == key;
   if (was_absent) knows_absent_list_ = false;
@@ -157,15 +161,13 @@ ListNode& Cache::list_for(std::string_view key) {
 }
 
 Node& Cache::add_item(ListNode& list, std::string_view key) {
-  auto& items = list.second.items;
-  // Items tend to come in order.
-  Node& node = *items.emplace_hint(items.end(), key, Cell{.list = &list});
+  Node& node = list.second.items.add(key, Cell{.list = &list});
   node_bytes_ += bytes_of(node);
   list.second.use = std::max(list.second.use, Use::once);
   return node;
 }
 
-void Cache::set_value(Cell& cell, std::string_view value) {
+void Cache::replace_value(Cell& cell, std::string_view value) {
   constexpr std::size_t slack = 64;
   node_bytes_ -= heap_bytes(cell.value);
   cell.value = value;
@@ -182,13 +184,14 @@ void Cache::remove(Node& node) {
     return;
   }
   auto& items = list->second.items;
-  items.erase(items.find(node.first));
+  items.erase(node);
   if (!items.empty()) return;
   if (list->second.is_loaded && !has_all_lists_) {
     absent_list_ = list->first;
     knows_absent_list_ = true;
   }
   node_bytes_ -= bytes_of(*list);
+  last_list_ = nullptr;
   lists_.erase(*list);
 }
 
@@ -200,6 +203,7 @@ void Cache::trim() {
   eviction.plan();
 
   last_found_ = nullptr;
+  last_list_ = nullptr;
   entries_.erase_if([&](Node& entry) {
     if (!eviction.picks(std::exchange(entry.second.use, Use::none), evictable_bytes(entry))) return false;
     has_all_entries_ = false;
@@ -218,7 +222,7 @@ void Cache::trim() {
 void Cache::evict_items(List& list) {
   has_all_lists_ = false;
   list.is_loaded = false;
-  std::erase_if(list.items, [&](const Node& item) {
+  list.items.erase_if([&](const Node& item) {
     node_bytes_ -= evictable_bytes(item);
     return !item.second.is_changed();
   });
@@ -231,6 +235,7 @@ void Cache::clear() {
   has_all_entries_ = true;
   has_all_lists_ = true;
   last_found_ = nullptr;
+  last_list_ = nullptr;
 }
 
 }  // namespace weir::state

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "state/item_table.hpp"
 #include "state/layout.hpp"
 #include "state/node_table.hpp"
 #include "state/shard.hpp"
@@ -46,7 +46,7 @@ struct Cell {
 using Node = std::pair<const std::string, Cell>;
 
 struct List {
-  std::map<std::string, Cell, std::less<>> items;
+  ItemTable<Cell> items;
   /// The disk has no item that is not here.
   bool is_loaded = false;
   Use use = Use::once;
@@ -57,6 +57,18 @@ inline Address address_of(const Node& node) {
   return {.list = node.second.list->first, .key = node.first};
 }
 
+/// A node that sorts by its address, mostly without being read.
+struct Ranked {
+  explicit Ranked(Node& of) : prefix(prefix_of(address_of(of))), node(&of) {}
+
+  bool operator<(const Ranked& other) const {
+    return prefix != other.prefix ? prefix < other.prefix : address_of(*node) < address_of(*other.node);
+  }
+
+  std::uint64_t prefix;
+  Node* node;
+};
+
 /// The cells of a shard that are in memory. It reads the others from the disk when they are asked for.
 class Cache {
  public:
@@ -64,9 +76,12 @@ class Cache {
 
   /// Null if neither memory nor the disk has it.
   [[nodiscard]] Node* find(const Address& address) {
-    if (address.list) return find_item(address);
-    return last_found_ != nullptr && last_found_->first == address.key ? last_found_
-                                                                       : find_entry(address.key);
+    return address.list ? find_item(address) : find_entry(address.key);
+  }
+  [[nodiscard]] Node* find_entry(std::string_view key);
+  /// The same, and quicker where it is the last that was found.
+  [[nodiscard]] Node* find_entry_again(std::string_view key) {
+    return last_found_ != nullptr && are_same(last_found_->first, key) ? last_found_ : find_entry(key);
   }
   /// Whether memory has a change to it. This is not a use.
   [[nodiscard]] bool is_changed(const Address& address) const;
@@ -75,7 +90,13 @@ class Cache {
 
   /// A cell with no value, where find() gave null.
   Node& add(const Address& address);
-  void set_value(Cell& cell, std::string_view value);
+  void set_value(Cell& cell, std::string_view value) {
+    if (value.size() == cell.value.size()) {
+      copy_bytes(value, cell.value.data());
+    } else {
+      replace_value(cell, value);
+    }
+  }
   /// Forgets a cell that the disk does not have.
   void remove(Node& node);
 
@@ -86,9 +107,10 @@ class Cache {
   [[nodiscard]] std::size_t bytes() const { return node_bytes_ + entries_.bytes() + lists_.bytes(); }
 
  private:
-  Node* find_entry(std::string_view key);
   Node* find_item(const Address& address);
   Node* read(const Address& address);
+  void replace_value(Cell& cell, std::string_view value);
+  ListNode* find_list(std::string_view key);
   void fill(Cell& cell, const StoredValue& stored);
   ListNode& list_for(std::string_view key);
   Node& add_item(ListNode& list, std::string_view key);
@@ -104,6 +126,7 @@ class Cache {
 
   // A write tends to follow a read of the same key.
   Node* last_found_ = nullptr;
+  ListNode* last_list_ = nullptr;
   std::string absent_entry_;
   std::string absent_list_;
   bool knows_absent_entry_ = false;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -55,25 +54,26 @@ class CachedShard final : public Shard {
   }
 
   Bytes get(std::string_view key) override {
-    const Node* node = cache_.find({.key = key});
+    const Node* node = cache_.find_entry(key);
     if (node == nullptr || !node->second.has_value) return std::nullopt;
-    share_.update(bytes());
+    if (node->second.is_on_disk) share_.update(bytes());  // it may have been read just now
     return node->second.value;
   }
   void put(std::string_view key, std::string_view value, std::int64_t due) override {
-    put_at({.key = key}, value, due);
+    Node* node = cache_.find_entry_again(key);
+    set(node != nullptr ? *node : cache_.add({.key = key}), value, due);
   }
-  void erase(std::string_view key) override { erase_at({.key = key}); }
+  void erase(std::string_view key) override { erase_node(cache_.find_entry_again(key)); }
 
   void scan(std::string_view list, std::string_view from, std::string_view to,
             std::vector<Item>& out) override {
     out.clear();
     const List* loaded = cache_.load_list(list);
     if (loaded == nullptr) return;
-    for (auto at = loaded->items.lower_bound(from);
-         at != loaded->items.end() && (to.empty() || at->first < to); ++at) {
-      if (at->second.has_value) out.push_back({.key = at->first, .value = at->second.value});
-    }
+    const auto take = [&](const Node& item) {
+      if (item.second.has_value) out.push_back({.key = item.first, .value = item.second.value});
+    };
+    loaded->items.for_each(take, from, to);
     share_.update(bytes());
   }
   void put_item(std::string_view list, std::string_view key, std::string_view value,
@@ -87,17 +87,19 @@ class CachedShard final : public Shard {
   std::int64_t next_due() override { return timers_.next_due(); }
 
   Due take_due() override {
-    const Timer timer = timers_.first();
-    if (timer.time == never) throw std::logic_error("nothing is due");
-    Node* node = cache_.find(timer.address);
-    if (node == nullptr || node->second.due != timer.time)
-      disk_.fail("a timer has no value that is due at its time");
-
-    Due due{.time = timer.time};
-    if (timer.address.list) due.list = taken_list_ = *timer.address.list;
-    due.key = taken_key_ = node->first;
-    due.value = taken_value_ = node->second.value;
-    erase_node(*node);
+    Node& node = timers_.first();
+    const Address address = address_of(node);
+    taken_.clear();
+    char* end = taken_.room(key_bytes(node) + node.second.value.size());
+    const auto keep = [&](std::string_view bytes) {
+      end = copy_bytes(bytes, end);
+      return std::string_view(end - bytes.size(), end);
+    };
+    const Due due{.time = node.second.due,
+                  .list = address.list.transform(keep),
+                  .key = keep(address.key),
+                  .value = keep(node.second.value)};
+    erase_node(&node);
     return due;
   }
 
@@ -181,17 +183,26 @@ class CachedShard final : public Shard {
  private:
   void put_at(const Address& address, std::string_view value, std::int64_t due) {
     Node* node = cache_.find(address);
-    if (node == nullptr) node = &cache_.add(address);
-    change(*node, value, due);
+    set(node != nullptr ? *node : cache_.add(address), value, due);
+  }
+
+  void erase_at(const Address& address) { erase_node(cache_.find(address)); }
+
+  void set(Node& node, std::string_view value, std::int64_t due) {
+    // Most changes to an aggregate leave its size and its due time, and so all the accounts, as they are.
+    Cell& cell = node.second;
+    if (cell.is_changed() && cell.has_value && cell.value.size() == value.size() && cell.due == due) {
+      note_for_undo(node);
+      copy_bytes(value, cell.value.data());
+      return;
+    }
+    change(node, value, due);
     share_.update(bytes());
   }
 
-  void erase_at(const Address& address) {
-    Node* node = cache_.find(address);
-    if (node != nullptr && node->second.has_value) erase_node(*node);
-  }
-
-  void erase_node(Node& node) {
+  void erase_node(Node* found) {
+    if (found == nullptr || !found->second.has_value) return;
+    Node& node = *found;
     change(node, std::nullopt, never);
     if (!node.second.is_on_disk) {
       // It came and went between two saves, so nobody else need hear of it.
@@ -205,12 +216,16 @@ class CachedShard final : public Shard {
     share_.update(bytes());
   }
 
-  void change(Node& node, Bytes value, std::int64_t due) {
+  [[gnu::always_inline]] void note_for_undo(const Node& node) {
+    if (undo_ == nullptr) return;
+    const Cell& cell = node.second;
+    undo_->note(*this, address_of(node).list, node.first, cell.has_value ? Bytes(cell.value) : std::nullopt,
+                cell.due);
+  }
+
+  [[gnu::always_inline]] void change(Node& node, Bytes value, std::int64_t due) {
     Cell& cell = node.second;
-    if (undo_ != nullptr) {
-      undo_->note(*this, address_of(node).list, node.first, cell.has_value ? Bytes(cell.value) : std::nullopt,
-                  cell.due);
-    }
+    note_for_undo(node);
     if (!cell.is_changed()) {
       cell.change = static_cast<std::uint32_t>(changes_.size());
       changes_.push_back(&node);
@@ -238,9 +253,14 @@ class CachedShard final : public Shard {
   /// RocksDB takes keys several times faster in order.
   void sort_changes() {
     if (is_sorted_) return;
-    std::ranges::sort(changes_, [](const Node* a, const Node* b) { return address_of(*a) < address_of(*b); });
-    std::uint32_t place = 0;
-    for (Node* node : changes_) node->second.change = place++;
+    std::vector<Ranked> ranked;
+    ranked.reserve(changes_.size());
+    for (Node* node : changes_) ranked.emplace_back(*node);
+    std::ranges::sort(ranked, std::less());
+    for (std::uint32_t place = 0; place < ranked.size(); ++place) {
+      changes_[place] = ranked[place].node;
+      changes_[place]->second.change = place;
+    }
     is_sorted_ = true;
   }
 
@@ -260,9 +280,7 @@ class CachedShard final : public Shard {
   bool is_sorted_ = true;
   Undo* undo_ = nullptr;
   Derived* derived_ = nullptr;
-  std::string taken_list_;
-  std::string taken_key_;
-  std::string taken_value_;
+  Buffer taken_;
   Budget::Share share_;
   std::function<void()> on_close_;
 };

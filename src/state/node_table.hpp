@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/short_bytes.hpp"
+
 namespace weir::state {
 
 /// A hash table by bytes, whose nodes never move. It probes linearly and keeps each hash beside its node, so
@@ -26,7 +28,7 @@ class NodeTable {
     if (size_ == 0) return nullptr;
     const std::size_t hash = hash_of(key);
     for (std::size_t at = wrap(hash); slots_[at].node; at = wrap(at + 1)) {
-      if (slots_[at].hash == hash && slots_[at].node->first == key) return slots_[at].node.get();
+      if (slots_[at].hash == hash && are_same(slots_[at].node->first, key)) return slots_[at].node.get();
     }
     return nullptr;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <stdexcept>
 #include <vector>
 
 #include "state/budget.hpp"
@@ -38,26 +39,45 @@ void Timers::arm(Node& node, std::int64_t time) {
   if (cell.armed != never) {
     // The first is the one that expires, and needs no search.
     const auto front = unsaved_.begin();
-    unsaved_.erase(front->node == &node ? front : unsaved_.find({.time = cell.armed, .node = &node}));
+    unsaved_.erase(front->cell.node == &node ? front
+                                             : unsaved_.find({.time = cell.armed, .cell = Ranked(node)}));
   }
   cell.armed = time;
-  if (time != never) unsaved_.insert(unsaved_.end(), {.time = time, .node = &node});
+  if (time != never) unsaved_.insert(unsaved_.end(), {.time = time, .cell = Ranked(node)});
 }
 
-Timer Timers::first() {
-  const Timer unsaved = first_unsaved();
+Node& Timers::first() {
+  const std::int64_t unsaved = first_unsaved_time();
   const Timer saved = first_saved();
-  if (unsaved.time != saved.time) return unsaved.time < saved.time ? unsaved : saved;
-  return unsaved.address < saved.address ? unsaved : saved;
+  if (unsaved == never && saved.time == never) throw std::logic_error("nothing is due");
+  if (unsaved < saved.time ||
+      (unsaved == saved.time && address_of(*unsaved_.begin()->cell.node) < saved.address))
+    return *unsaved_.begin()->cell.node;
+  Node* node = cache_.find(saved.address);
+  if (node == nullptr || node->second.due != saved.time)
+    disk_.fail("a timer has no value that is due at its time");
+  return *node;
 }
 
-Timer Timers::first_unsaved() {
+std::int64_t Timers::first_unsaved_time() {
   while (!unsaved_.empty()) {
-    Node& node = *unsaved_.begin()->node;
-    if (node.second.armed == node.second.due) return {.time = node.second.due, .address = address_of(node)};
+    Node& node = *unsaved_.begin()->cell.node;
+    if (node.second.armed == node.second.due) {
+      fetch_what_follows();
+      return node.second.due;
+    }
     arm(node, node.second.due);
   }
-  return {.time = never};
+  return never;
+}
+
+/// What expires has long been out of the processor's caches.
+void Timers::fetch_what_follows() const {
+  auto timer = unsaved_.begin();
+  __builtin_prefetch(timer->cell.node->second.list);
+  if (++timer == unsaved_.end()) return;
+  __builtin_prefetch(timer->cell.node);
+  __builtin_prefetch(&timer->cell.node->second.due);
 }
 
 Timer Timers::first_saved() {
@@ -84,23 +104,27 @@ void Timers::read_ahead() {
 }
 
 void Timers::save(std::span<Node* const> changes, ShardDisk::Writer& writer) {
-  std::vector<Armed> outdated;
+  struct Outdated {
+    std::int64_t time;
+    const Node* node;
+  };
+  std::vector<Outdated> outdated;
   for (Node* node : changes) {
     const Cell& cell = node->second;
     if (cell.saved_due != never && cell.saved_due != cell.due)
       outdated.push_back({.time = cell.saved_due, .node = node});
   }
   // The changes are in the order of their keys.
-  std::ranges::stable_sort(outdated, {}, &Armed::time);
-  for (const Armed& old : outdated) {
+  std::ranges::stable_sort(outdated, {}, &Outdated::time);
+  for (const Outdated& old : outdated) {
     const std::string_view timer = encode(old.time, *old.node);
     writer.erase_timer(timer);
     if (const auto found = ahead_.find(timer); found != ahead_.end()) drop_ahead(found);
   }
 
   for (const Armed& armed : unsaved_) {
-    Cell& cell = armed.node->second;
-    const std::string_view timer = encode(cell.due, *armed.node);
+    Cell& cell = armed.cell.node->second;
+    const std::string_view timer = encode(cell.due, *armed.cell.node);
     if (cell.due != cell.saved_due) writer.put_timer(timer);
     cell.armed = never;
     if (floor_ && timer >= *floor_) continue;

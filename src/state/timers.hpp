@@ -2,6 +2,7 @@
 
 #include <absl/container/btree_set.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -31,11 +32,11 @@ class Timers {
   }
 
   [[nodiscard]] std::int64_t next_due() {
-    if (!next_due_) next_due_ = first().time;
+    if (!next_due_) next_due_ = std::min(first_unsaved_time(), first_saved().time);
     return *next_due_;
   }
-  /// Its time is `never` if there is none. The bytes last until the next change to the shard.
-  [[nodiscard]] Timer first();
+  /// The cell that is due first. There is one.
+  [[nodiscard]] Node& first();
 
   /// Moves the timers of all the changed cells to the disk.
   void save(std::span<Node* const> changes, ShardDisk::Writer& writer);
@@ -50,17 +51,19 @@ class Timers {
  private:
   struct Armed {
     std::int64_t time;
-    Node* node;
+    Ranked cell;
 
     bool operator<(const Armed& other) const {
-      return time != other.time ? time < other.time : address_of(*node) < address_of(*other.node);
+      return time != other.time ? time < other.time : cell < other.cell;
     }
   };
   using Ahead = std::set<std::string, std::less<>>;
 
   void move(Node& node, std::int64_t due);
   void arm(Node& node, std::int64_t time);
-  Timer first_unsaved();
+  /// Leaves that timer at the front.
+  std::int64_t first_unsaved_time();
+  void fetch_what_follows() const;
   Timer first_saved();
   void read_ahead();
   void add_ahead(std::string_view timer);

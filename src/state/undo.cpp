@@ -4,21 +4,6 @@
 
 namespace weir::state {
 
-void Undo::note(Shard& shard, std::optional<std::string_view> list, std::string_view key, Bytes value,
-                std::int64_t due) {
-  if (is_rolling_back_) return;
-  const auto size_of = [](std::string_view bytes) { return static_cast<std::uint32_t>(bytes.size()); };
-  changes_.push_back({.shard = &shard,
-                      .start = bytes_.view().size(),
-                      .list_size = list.transform(size_of),
-                      .key_size = size_of(key),
-                      .value_size = value.transform(size_of),
-                      .due = due});
-  if (list) bytes_ += *list;
-  bytes_ += key;
-  if (value) bytes_ += *value;
-}
-
 void Undo::roll_back_to(Mark mark) {
   is_rolling_back_ = true;
   try {

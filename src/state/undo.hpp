@@ -8,6 +8,7 @@
 
 #include "base/buffer.hpp"
 #include "base/record.hpp"
+#include "base/short_bytes.hpp"
 
 namespace weir::state {
 
@@ -28,8 +29,17 @@ class Undo {
   }
 
   /// For shards: an entry, or with `list` an item, is about to change from `value`, which is copied.
-  void note(Shard& shard, std::optional<std::string_view> list, std::string_view key, Bytes value,
-            std::int64_t due);
+  [[gnu::always_inline]] void note(Shard& shard, std::optional<std::string_view> list, std::string_view key,
+                                   Bytes value, std::int64_t due) {
+    if (is_rolling_back_) return;
+    Change& change = changes_.emplace_back();
+    change.shard = &shard;
+    change.start = bytes_.view().size();
+    change.due = due;
+    if (list) change.list_size = keep(*list);
+    change.key_size = keep(key);
+    if (value) change.value_size = keep(*value);
+  }
 
  private:
   struct Change {
@@ -41,6 +51,10 @@ class Undo {
     std::int64_t due;
   };
 
+  [[gnu::always_inline]] std::uint32_t keep(std::string_view bytes) {
+    append_bytes(bytes_, bytes);
+    return static_cast<std::uint32_t>(bytes.size());
+  }
   void put_back(const Change& change) const;
 
   std::vector<Change> changes_;

@@ -63,13 +63,34 @@ void expect_taken(Shard& shard, const Place& place, const Held& held) {
 }
 
 const std::vector<std::string>& lists() {
-  static const std::vector<std::string> all = {"",     "a",  "b",        "\xff",
-                                               "a\0"s, "ab", "\xff\xff", std::string(40, 'l')};
+  static const std::vector<std::string> all = {"",
+                                               "a",
+                                               "b",
+                                               "\xff",
+                                               "a\0"s,
+                                               "ab",
+                                               "\xff\xff",
+                                               std::string(40, 'l'),
+                                               std::string(39, 'l') + 'a',
+                                               std::string(300, 'z'),
+                                               std::string(301, 'a')};
   return all;
+}
+
+void expect_usage(const Shard& shard, const Model& model) {
+  Usage usage{.entries = model.size()};
+  for (const auto& [place, held] : model) {
+    usage.timed += held.due != never ? 1 : 0;
+    usage.bytes += place.list.size() + place.key.size() + held.value.size();
+  }
+  ASSERT_EQ(shard.usage().entries, usage.entries);
+  ASSERT_EQ(shard.usage().timed, usage.timed);
+  ASSERT_EQ(shard.usage().bytes, usage.bytes);
 }
 
 /// Takes all that expires, and then looks at the rest.
 void expect_holds(Shard& shard, Model model) {
+  ASSERT_NO_FATAL_FAILURE(expect_usage(shard, model));
   std::multimap<std::int64_t, Place> by_time;
   for (const auto& [place, held] : model) {
     if (held.due != never) by_time.emplace(held.due, place);
@@ -105,6 +126,7 @@ class Trial {
   std::string any_key() {
     const unsigned number = below(keys_);
     if (number < 4) return std::vector{""s, "\0"s, "\xff"s, "\x80z"s}[number];
+    if (number % 7 == 0) return "a shared start " + std::to_string(number);
     return std::to_string(number) + std::string(number % 5 == 0 ? 30 : 0, 'k');
   }
 
@@ -219,6 +241,7 @@ class Trial {
 
   void commit() {
     settle();
+    expect_usage(*shard_, model_);
     const Changelog changes = changes_of(*shard_);
     ASSERT_EQ(changes_of(*shard_), changes);
     ASSERT_EQ(std::map(changes.begin(), changes.end()).size(), changes.size());
