@@ -27,7 +27,7 @@ class Aggregator : public Stateful {
     return row.columns.subspan(site().left.key_count);
   }
   void take_key(const Row& row) {
-    std::ranges::copy(row.columns.first(site().left.key_count), columns().begin());
+    for (std::size_t i = 0; i < site().left.key_count; ++i) columns()[i] = row.columns[i];
   }
 
   /// Gives the changed group, or its deletion if it no longer passes HAVING, and notes in it which it was.
@@ -145,7 +145,10 @@ class TimeWindows final : public Aggregator {
     const Windows& windows = *spec().windows;
     const std::int64_t advance = *windows.advance;
     const auto closing = [&](std::int64_t start) { return start + windows.size + windows.grace; };
-    const std::int64_t last = row.timestamp / advance * advance;
+    // A division is slow, and most rows are in the window of the one before.
+    if (row.timestamp < last_start_ || row.timestamp - last_start_ >= advance)
+      last_start_ = row.timestamp / advance * advance;
+    const std::int64_t last = last_start_;
     if (closing(last) <= watermark())
       return late_fault(row.timestamp, "its window", closing(last), watermark());
 
@@ -178,12 +181,15 @@ class TimeWindows final : public Aggregator {
     group().read(shard().get(key_.view()).value_or(""));
     if (Verdict fault = group().add(arguments(row), 0, context.arena())) return fault;
     group().time = std::max(group().time, row.timestamp);
-    if (Verdict fault = show(window, row, context)) return fault;
+    if (!emits_final()) {
+      if (Verdict fault = show(window, row, context)) return fault;
+    }
     value_.clear();
     group().write(value_);
     return put(key_.view(), value_.view(), due, context);
   }
 
+  std::int64_t last_start_ = 0;
   Buffer key_;
   Buffer value_;
 };

@@ -9,14 +9,14 @@
 namespace weir::operators {
 namespace {
 
-Fault failure_of(const Aggregation::Call& call, const expr::Frame& frame) {
+[[gnu::cold]] Fault failure_of(const Aggregation::Call& call, const expr::Frame& frame) {
   return {.stage = FaultStage::expression,
           .message = fmt::format("{} failed: {}", call.label, *frame.failure)};
 }
 
 }  // namespace
 
-void Group::read(std::string_view bytes) {
+[[gnu::flatten]] void Group::read(std::string_view bytes) {
   if (bytes.empty()) {
     time = rows = 0;
     is_shown = false;
@@ -31,7 +31,7 @@ void Group::read(std::string_view bytes) {
   require_sound(reader);
 }
 
-void Group::write(Buffer& out) const {
+[[gnu::flatten]] void Group::write(Buffer& out) const {
   out += static_cast<char>(is_shown);
   packed::put_integer(out, time);
   if (spec_.retracts) packed::put_integer(out, rows);
@@ -42,12 +42,14 @@ template <class Change>
 Verdict Group::change_each(Arena& arena, Change change) {
   expr::Frame frame{.arena = arena};
   std::size_t first_argument = 0;
+  turn_ = 1 - turn_;
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Aggregation::Call& call = spec_.calls[i];
-    scratch_.clear();
-    change(i, first_argument, frame);
+    Buffer& out = changed_[i][turn_];
+    out.clear();
+    change(i, first_argument, out, frame);
     if (frame.failure) return failure_of(call, frame);
-    states_[i] = arena.copy(scratch_.view());
+    states_[i] = out.view();
     first_argument += call.argument_count;
   }
   return std::nullopt;
@@ -55,26 +57,25 @@ Verdict Group::change_each(Arena& arena, Change change) {
 
 Verdict Group::add(std::span<const Value> arguments, std::int64_t sequence, Arena& arena) {
   ++rows;
-  return change_each(arena, [&](std::size_t i, std::size_t first, expr::Frame& frame) {
+  return change_each(arena, [&](std::size_t i, std::size_t first, Buffer& out, expr::Frame& frame) {
     const Aggregation::Call& call = spec_.calls[i];
     call.code->add(states_[i],
-                   {.arguments = arguments.subspan(first, call.argument_count), .sequence = sequence},
-                   scratch_, frame);
+                   {.arguments = arguments.subspan(first, call.argument_count), .sequence = sequence}, out,
+                   frame);
   });
 }
 
 Verdict Group::remove(std::span<const Value> arguments, Arena& arena) {
   --rows;
-  return change_each(arena, [&](std::size_t i, std::size_t first, expr::Frame& frame) {
+  return change_each(arena, [&](std::size_t i, std::size_t first, Buffer& out, expr::Frame& frame) {
     const Aggregation::Call& call = spec_.calls[i];
-    call.code->remove(states_[i], {.arguments = arguments.subspan(first, call.argument_count)}, scratch_,
-                      frame);
+    call.code->remove(states_[i], {.arguments = arguments.subspan(first, call.argument_count)}, out, frame);
   });
 }
 
 Verdict Group::merge(const Group& later, Arena& arena) {
-  return change_each(arena, [&](std::size_t i, std::size_t /*first*/, expr::Frame& frame) {
-    spec_.calls[i].code->merge(states_[i], later.states_[i], scratch_, frame);
+  return change_each(arena, [&](std::size_t i, std::size_t /*first*/, Buffer& out, expr::Frame& frame) {
+    spec_.calls[i].code->merge(states_[i], later.states_[i], out, frame);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -11,11 +12,12 @@
 
 namespace weir::operators {
 
-/// One group of an aggregation, while a row is added to it. Its states lie in the shard or the arena.
+/// One group of an aggregation, while a row is added to it. Its states lie in the shard, the arena or itself.
 class Group {
  public:
   /// The spec must outlive it.
-  explicit Group(const Aggregation& spec) : spec_(spec), states_(spec.calls.size()) {}
+  explicit Group(const Aggregation& spec)
+      : spec_(spec), states_(spec.calls.size()), changed_(spec.calls.size()) {}
 
   /// The latest of its rows'.
   std::int64_t time = 0;
@@ -31,7 +33,7 @@ class Group {
   [[nodiscard]] Verdict add(std::span<const Value> arguments, std::int64_t sequence, Arena& arena);
   [[nodiscard]] Verdict remove(std::span<const Value> arguments, Arena& arena);
   [[nodiscard]] Verdict merge(const Group& later, Arena& arena);
-  /// One for each call. They point into the states.
+  /// One for each call. They point into the states, and last until the next change.
   [[nodiscard]] Verdict results(std::span<Value> out, Arena& arena) const;
   /// Copies the states into the arena, so that they outlast a change to the shard.
   void detach(Arena& arena);
@@ -42,7 +44,9 @@ class Group {
 
   const Aggregation& spec_;
   std::vector<std::string_view> states_;
-  Buffer scratch_;
+  /// By call. Each change writes to the one that the last did not, since it reads from that.
+  std::vector<std::array<Buffer, 2>> changed_;
+  std::size_t turn_ = 0;
 };
 
 }  // namespace weir::operators

@@ -48,7 +48,7 @@ GlobalTables::GlobalTables(const Pipeline& pipeline, state::Storage& storage) : 
 
 GlobalTables::~GlobalTables() = default;
 
-void GlobalTables::apply(TopicId topic, const Record& record) {
+[[gnu::noinline]] void GlobalTables::apply(TopicId topic, const Record& record) {
   {
     const std::scoped_lock lock(feeding_);
     for (const auto& copy : copies_) {

@@ -28,7 +28,9 @@ LocalTasks::LocalTasks(const Pipeline& pipeline, const Wiring& wiring, state::St
       repartitions_(
           std::ranges::any_of(wiring.placement.senders, [](const auto& ways) { return !ways.empty(); })) {}
 
-bool LocalTasks::process(TopicId topic, const Record& record, Output& out) {
+// Calls between these small steps would cost a record as much as the steps do. What is rare stays out of
+// line.
+[[gnu::flatten]] bool LocalTasks::process(TopicId topic, const Record& record, Output& out) {
   const std::size_t first = out.records.size();
   Task& task = task_for(topic, record.partition);
   if (!task.process(topic, record, out)) return false;
@@ -104,7 +106,7 @@ Task& LocalTasks::task_for(TopicId topic, std::int32_t partition) {
   return *last_->task;
 }
 
-LocalTasks::Station& LocalTasks::open_station(Place place) {
+[[gnu::noinline]] LocalTasks::Station& LocalTasks::open_station(Place place) {
   if (stations_.size() == limits::local_partitions) {
     throw RunError(fmt::format("the records name more partitions than the limit of {}",
                                with_commas(limits::local_partitions)));
@@ -137,7 +139,7 @@ bool LocalTasks::feed_downstream(std::size_t first, Output& out) {
   return goes_on;
 }
 
-bool LocalTasks::feed(const OutputRecord& written, Output& out) {
+[[gnu::noinline]] bool LocalTasks::feed(const OutputRecord& written, Output& out) {
   const Topic& topic = pipeline_.topology().topics[written.topic];
   const std::int32_t count = wiring_.placement.partitions[written.topic];
   std::int32_t partition = written.partition.value_or(written.source_partition);
@@ -165,14 +167,14 @@ bool LocalTasks::tick(StageId stage, Task& task, Reading reading, Output& out) {
   return follow_up(task, first, out);
 }
 
-bool LocalTasks::tick_all(Reading reading, Output& out) {
+[[gnu::noinline]] bool LocalTasks::tick_all(Reading reading, Output& out) {
   return std::ranges::all_of(stations_, [&](const auto& entry) {
     const StageId stage = entry.first.first;
     return !wiring_.placement.stages[stage].keeps_time || tick(stage, *entry.second.task, reading, out);
   });
 }
 
-void LocalTasks::relieve() {
+[[gnu::noinline]] void LocalTasks::relieve() {
   for (const auto& [place, station] : stations_) {
     station.task->write_down();
     for (const auto& shard : station.shards) {

@@ -82,18 +82,19 @@ std::int64_t SegmentRun::time_of(std::size_t feed, const Record& record) const {
 
 bool SegmentRun::is_busy() {
   if (!is_behind_ && std::exchange(may_have_due_, false))
-    is_behind_ = std::ranges::any_of(nodes_, [](const auto& node) { return node.second.code->has_due(); });
+    is_behind_ = std::ranges::any_of(node_order_, [](const NodeRun* node) { return node->code->has_due(); });
   return is_behind_;
 }
 
 bool SegmentRun::work() {
   is_behind_ = true;
-  for (auto& [position, node] : nodes_) node.time = watermark_.value();
+  for (NodeRun* node : node_order_) node->time = watermark_.value();
   for (auto& [way, sending] : senders_) sending.time = watermark_.value();
   std::size_t firings = 0;
   std::size_t bytes = 0;
   // A node's time moves only once those before it have given all that is due.
-  for (const auto& [position, node] : nodes_) {
+  for (const NodeRun* next : node_order_) {
+    const NodeRun& node = *next;
     operators::Stateful& code = *node.code;
     code.set_watermark(watermark_.is_closed() && code.closes() ? operators::end_of_time : node.time);
     while (code.is_firing() || code.has_due()) {

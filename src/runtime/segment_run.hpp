@@ -140,6 +140,7 @@ class SegmentRun {
 
   std::map<Entry, Door> doors_;
   std::map<std::size_t, NodeRun> nodes_;
+  std::vector<NodeRun*> node_order_;  // the same, for the loops that each record runs
   std::vector<Feed> feeds_;
   std::map<std::pair<Port, Way>, Sending> senders_;
   operators::Operator* sink_ = nullptr;

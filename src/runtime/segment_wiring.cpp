@@ -81,6 +81,7 @@ void SegmentRun::add_nodes(const Segment& segment) {
                         .in_order = &chains_.own(std::make_unique<Inlet<&Stateful::take_in_order>>(code))};
   }
   for (auto& [position, node] : nodes_) {
+    node_order_.push_back(&node);
     const std::optional<Port> to = node.planned->out.to;
     if (!to) continue;
     const auto sending = senders_.find({*to, position});

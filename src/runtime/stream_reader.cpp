@@ -10,6 +10,17 @@
 #include "runtime/rules.hpp"
 
 namespace weir::runtime {
+namespace {
+
+bool may_break_rules(const plan::Stream& stream, const Row& row) {
+  const Value* columns = row.columns.data();
+  for (const std::size_t column : stream.not_null) {
+    if (columns[column].is_null()) return true;
+  }
+  return row.null_value || !stream.checks.empty();
+}
+
+}  // namespace
 
 Verdict StreamReader::read(const Record& record, Incoming& incoming, Row& row) {
   if (const std::size_t size = incoming.value.bytes().size(); size > limits::record_bytes) {
@@ -18,7 +29,7 @@ Verdict StreamReader::read(const Record& record, Incoming& incoming, Row& row) {
   }
   row = {.columns = columns_, .timestamp = record.timestamp, .origin = &record};
   if (Verdict fault = decoder_for(record).decode(record, incoming, columns_, row)) return fault;
-  if (!stream_.not_null.empty() || !stream_.checks.empty()) {
+  if (may_break_rules(stream_, row)) {
     if (Verdict fault = enforce_rules(stream_, row, incoming.arena)) return fault;
   }
   if (stream_.table && std::ranges::all_of(row.columns.first(stream_.key.columns.size()), &Value::is_null))

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/byte_order.hpp"
+#include "base/short_bytes.hpp"
 #include "types/decimal.hpp"
 
 namespace weir::packed {
@@ -53,16 +54,26 @@ void put_decimal(Buffer& out, const Decimal& number, const Type& type) {
   put_text(out, digits);
 }
 
-const Type& item_type(const Type& type, std::size_t position) {
-  const std::span<const Field> parts = type.fields();
-  return parts[position % parts.size()].type;
+/// An array has one part and a map two, which their items take in turn.
+const Type& item_type(std::span<const Field> parts, std::size_t position) {
+  return parts[position < parts.size() ? position : position & (parts.size() - 1)].type;
 }
 
-void write(Buffer& out, Value value, const Type& type, bool is_key) {
+bool is_integer(const Type& type) { return type.is(TypeKind::bigint) || type.is(TypeKind::integer); }
+
+[[gnu::noinline]] void write_other(Buffer& out, Value value, const Type& type, bool is_key);
+
+[[gnu::always_inline]] inline void write(Buffer& out, Value value, const Type& type, bool is_key) {
   if (value.is_null()) {
     out += static_cast<char>(null_head);
-    return;
+  } else if (is_integer(type)) {
+    put_integer(out, value.as_integer());
+  } else {
+    write_other(out, value, type, is_key);
   }
+}
+
+void write_other(Buffer& out, Value value, const Type& type, bool is_key) {
   switch (type.kind()) {
     case TypeKind::double_precision: put_double(out, value.as_double()); return;
     case TypeKind::decimal: put_decimal(out, value.as_decimal(), type); return;
@@ -73,42 +84,45 @@ void write(Buffer& out, Value value, const Type& type, bool is_key) {
     case TypeKind::structure: {
       const std::span<const Value> items = value.as_items();
       put_integer(out, std::ssize(items));
-      for (std::size_t i = 0; i < items.size(); ++i) write(out, items[i], item_type(type, i), is_key);
+      const std::span<const Field> parts = type.fields();
+      for (std::size_t i = 0; i < items.size(); ++i) write(out, items[i], item_type(parts, i), is_key);
       return;
     }
     default: put_integer(out, value.as_integer());
   }
 }
 
-}  // namespace
-
-void put_integer(Buffer& out, std::int64_t number) {
-  char* at = out.room(1 + integer_bytes);
+/// Writes up to nine bytes, and gives the end of the number among them.
+char* write_integer(char* at, std::int64_t number) {
   if (number >= 0 && number < small_count) {
     *at = static_cast<char>(small + number);
-    out.end_at(at + 1);
-    return;
+    return at + 1;
   }
   const auto bits = static_cast<std::uint64_t>(number);
   const int count = number < 0 ? bytes_of(~bits | 1U) : bytes_of(bits);
   *at = static_cast<char>(number < 0 ? zero - count : large + count);
   const std::uint64_t leading = std::byteswap(bits << (8 * (integer_bytes - count)));
   std::memcpy(at + 1, &leading, sizeof leading);
-  out.end_at(at + 1 + count);
+  return at + 1 + count;
+}
+
+}  // namespace
+
+[[gnu::flatten]] void put_integer(Buffer& out, std::int64_t number) {
+  out.end_at(write_integer(out.room(1 + integer_bytes), number));
 }
 
 void put_text(Buffer& out, std::string_view text) {
-  put_integer(out, std::ssize(text));
-  out += text;
+  out.end_at(copy_bytes(text, write_integer(out.room(1 + integer_bytes + text.size()), std::ssize(text))));
 }
 
 void put(Buffer& out, Value value, const Type& type) { write(out, value, type, /*is_key=*/false); }
 
-void put(Buffer& out, std::span<const Value> values, std::span<const Field> columns) {
+[[gnu::flatten]] void put(Buffer& out, std::span<const Value> values, std::span<const Field> columns) {
   for (std::size_t i = 0; i < columns.size(); ++i) write(out, values[i], columns[i].type, /*is_key=*/false);
 }
 
-void put_key(Buffer& out, std::span<const Value> values, std::span<const Field> columns) {
+[[gnu::flatten]] void put_key(Buffer& out, std::span<const Value> values, std::span<const Field> columns) {
   for (std::size_t i = 0; i < columns.size(); ++i) write(out, values[i], columns[i].type, /*is_key=*/true);
 }
 
@@ -129,8 +143,13 @@ std::string_view Reader::take(std::size_t count) {
 }
 
 std::uint8_t Reader::byte() {
-  const std::string_view taken = take(1);
-  return taken.empty() ? 0 : static_cast<std::uint8_t>(taken.front());
+  if (rest_.empty()) {
+    is_sound_ = false;
+    return 0;
+  }
+  const auto first = static_cast<std::uint8_t>(rest_.front());
+  rest_.remove_prefix(1);
+  return first;
 }
 
 std::int64_t Reader::integer_after(std::uint8_t head) {
@@ -142,11 +161,16 @@ std::int64_t Reader::integer_after(std::uint8_t head) {
     return 0;
   }
   std::uint64_t bits = is_negative ? UINT64_MAX : 0;
-  for (const char part : take(count)) bits = (bits << 8U) | static_cast<unsigned char>(part);
+  if (!is_negative && rest_.size() >= integer_bytes) {
+    bits = load_big_endian<std::uint64_t>(rest_.begin()) >> (8 * (integer_bytes - count));
+    rest_.remove_prefix(count);
+  } else {
+    for (const char part : take(count)) bits = (bits << 8U) | static_cast<unsigned char>(part);
+  }
   return static_cast<std::int64_t>(bits);
 }
 
-std::int64_t Reader::integer() { return integer_after(byte()); }
+[[gnu::flatten]] std::int64_t Reader::integer() { return integer_after(byte()); }
 
 std::string_view Reader::text() { return take(integer()); }
 
@@ -175,7 +199,8 @@ bool Reader::can_hold(const Type& type, std::int64_t count) {
 Value Reader::read_items(const Type& type, std::int64_t count, Arena& arena, bool is_key) {
   if (!can_hold(type, count)) return {};
   const std::span<Value> items = arena.array<Value>(count);
-  for (std::size_t i = 0; i < items.size(); ++i) items[i] = read(item_type(type, i), arena, is_key);
+  const std::span<const Field> parts = type.fields();
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = read(item_type(parts, i), arena, is_key);
   return is_sound_ ? Value::of_items(items) : Value();
 }
 
@@ -191,7 +216,7 @@ std::string_view Reader::skip(const Type& type) {
     case TypeKind::map:
     case TypeKind::structure:
       if (!can_hold(type, number)) break;
-      for (std::int64_t i = 0; i < number; ++i) skip(item_type(type, i));
+      for (std::int64_t i = 0; i < number; ++i) skip(item_type(type.fields(), i));
       break;
     default: break;
   }
@@ -203,6 +228,7 @@ Value Reader::read(const Type& type, Arena& arena, bool is_key) {
   if (head == null_head) return {};
   const std::int64_t number = integer_after(head);
   if (!is_sound_) return {};
+  if (is_integer(type)) return Value::of_integer(number);
   switch (type.kind()) {
     case TypeKind::double_precision: return Value::of_double(std::bit_cast<double>(flip_negative(number)));
     case TypeKind::decimal: {
@@ -222,7 +248,11 @@ Value Reader::read(const Type& type, Arena& arena, bool is_key) {
 }
 
 void Reader::values(std::span<const Field> columns, std::span<Value> out, Arena& arena) {
-  for (std::size_t i = 0; i < columns.size(); ++i) out[i] = read(columns[i].type, arena, /*is_key=*/false);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const bool is_number = is_integer(columns[i].type) && !rest_.starts_with(static_cast<char>(null_head));
+    out[i] = is_number ? Value::of_integer(integer()) : read(columns[i].type, arena, /*is_key=*/false);
+    if (!is_sound_) out[i] = Value();
+  }
 }
 
 void Reader::key(std::span<const Field> columns, std::span<Value> out, Arena& arena) {
