@@ -1,6 +1,10 @@
 # Workloads as a user of the library would write them.
 foreach(name filter window)
-  add_executable(${name}_program ${name}.cpp)
-  target_link_libraries(${name}_program PRIVATE weir::weir)
-  add_dependencies(bench_programs ${name}_program)
+  # Text is borrowed, as in SQL, or copied into each struct.
+  foreach(text string_view string)
+    add_executable(${name}_${text} ${name}.cpp)
+    target_compile_definitions(${name}_${text} PRIVATE TEXT=std::${text})
+    target_link_libraries(${name}_${text} PRIVATE weir::weir)
+    add_dependencies(bench_programs ${name}_${text})
+  endforeach()
 endforeach()

@@ -1,7 +1,8 @@
-// The job of workloads/filter.sql.
+// The job of workloads/filter.sql. TEXT is std::string_view or std::string.
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <weir/weir.hpp>
 
 namespace {
@@ -9,14 +10,14 @@ namespace {
 struct Event {
   std::int64_t id = 0;
   int value = 0;
-  std::string region;
+  TEXT region;
 };
 WEIR_FIELDS(Event, id, value, region)
 
 struct Result {
   std::int64_t id = 0;
   int reading = 0;
-  std::string region;
+  TEXT region;
 };
 WEIR_FIELDS(Result, id, reading, region)
 

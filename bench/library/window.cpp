@@ -1,10 +1,11 @@
-// The job of workloads/window.sql.
+// The job of workloads/window.sql. TEXT is std::string_view or std::string.
 
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <weir/weir.hpp>
 
 using namespace std::chrono_literals;
@@ -14,7 +15,7 @@ namespace {
 struct Event {
   int value = 0;
   std::int64_t ts = 0;
-  std::string region;
+  TEXT region;
 };
 WEIR_FIELDS(Event, value, ts, region)
 

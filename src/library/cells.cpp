@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/short_bytes.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "plan/format_settings.hpp"
@@ -41,6 +42,13 @@ std::int64_t power_of_ten(int exponent) {
   std::int64_t power = 1;
   for (; exponent > 0; --exponent) power *= 10;
   return power;
+}
+
+[[gnu::noinline]] detail::Cell make_any_string(detail::Memory& memory, std::string_view text) {
+  if (!utf8::is_valid(text))
+    throw std::range_error(
+        fmt::format("the std::string {} is not UTF-8; weir::Bytes holds any bytes", quote(text)));
+  return detail::make_bytes(memory, text);
 }
 
 }  // namespace
@@ -102,7 +110,9 @@ namespace weir::v1::detail {
 using library::arena_of;
 using library::cell_of;
 
-std::span<Cell> make_cells(Memory& memory, std::size_t count) { return arena_of(memory).array<Cell>(count); }
+[[gnu::flatten]] std::span<Cell> make_cells(Memory& memory, std::size_t count) {
+  return arena_of(memory).array<Cell>(count);
+}
 
 Cell make_bytes(Memory& memory, std::string_view bytes) {
   return cell_of(Value::of_text(arena_of(memory).copy(bytes)));
@@ -110,20 +120,13 @@ Cell make_bytes(Memory& memory, std::string_view bytes) {
 
 Cell make_string(Memory& memory, std::string_view text) {
   // Most text is short and ASCII, and is checked as it is copied.
-  constexpr std::size_t short_bytes = 32;
-  if (!text.empty() && text.size() <= short_bytes) {
-    const std::span<char> copy = arena_of(memory).bytes(text.size());
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < copy.size(); ++i) {
-      copy[i] = text[i];
-      bits |= static_cast<unsigned char>(text[i]);
-    }
-    if (bits < 0x80) return cell_of(Value::of_text({copy.data(), copy.size()}));
-  }
-  if (!utf8::is_valid(text))
-    throw std::range_error(
-        fmt::format("the std::string {} is not UTF-8; weir::Bytes holds any bytes", quote(text)));
-  return make_bytes(memory, text);
+  if (text.empty() || text.size() > ShortBytes::max_size) return library::make_any_string(memory, text);
+  const ShortBytes bytes(text);
+  if (((bytes.first | bytes.last) & 0x8080'8080'8080'8080) != 0)
+    return library::make_any_string(memory, text);
+  char* copy = arena_of(memory).bytes(ShortBytes::max_size).data();
+  bytes.copy_to(copy, text.size());
+  return cell_of(Value::of_text({copy, text.size()}));
 }
 
 Cell make_decimal(Memory& memory, std::int64_t units, int precision, int scale) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "base/limits.hpp"
@@ -17,6 +16,8 @@ std::string too_many_events() {
   return fmt::format("the record is split into more events than the limit of {}",
                      with_commas(limits::children_per_record));
 }
+
+[[noreturn, gnu::cold]] void refuse_more_events() { throw std::length_error(too_many_events()); }
 
 }  // namespace
 
@@ -39,30 +40,27 @@ v1::Metadata RowEvent::metadata() const {
 
 void RowEvent::emit(detail::Cell new_key, detail::Cell new_value) {
   // A range without end stops here.
-  if (emitted_.size() == limits::children_per_record) throw std::length_error(too_many_events());
+  if (emitted_.size() == limits::children_per_record) refuse_more_events();
   emitted_.push_back({value_of(new_key), value_of(new_value)});
 }
 
-Verdict RowEvent::hand_on(Row like, std::size_t key_count, operators::Operator& next,
-                          operators::Context& context, std::size_t members) {
-  if (emitted_.size() > 1) context.counts().children += emitted_.size();
+std::span<const Value> RowEvent::flattened(const Emitted& columns, std::size_t key_count,
+                                           std::size_t members) {
+  flat_.resize(key_count + members);
+  if (key_count > 0) flat_.front() = columns.front();
+  const Value whole = columns.back();
+  for (std::size_t i = 0; i < members; ++i)
+    flat_[key_count + i] = whole.is_null() ? whole : whole.as_items()[i];
+  return flat_;
+}
+
+Verdict RowEvent::hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
+                              operators::Context& context, std::size_t members) {
+  context.counts().children += emitted_.size();
   if (context.counts().children > limits::children_per_record)
     return Fault{.stage = FaultStage::expression, .message = too_many_events()};
-  for (const std::array<Value, 2>& columns : emitted_) {
-    like.null_key = columns.front().is_null();
-    like.null_value = columns.back().is_null();
-    if (members == 0) {
-      like.columns = std::span(columns).last(key_count + 1);
-    } else if (key_count == 0 && !like.null_value) {
-      like.columns = columns.back().as_items();
-    } else {
-      flat_.assign(key_count + members, Value());
-      std::copy_n(columns.begin(), key_count, flat_.begin());
-      if (!like.null_value)
-        std::ranges::copy(columns.back().as_items(), std::span(flat_).subspan(key_count).begin());
-      like.columns = flat_;
-    }
-    if (Verdict fault = next.push(like, context)) return fault;
+  for (const Emitted& columns : emitted_) {
+    if (Verdict fault = next.push(row_of(columns, like, key_count, members), context)) return fault;
   }
   return std::nullopt;
 }

@@ -13,7 +13,7 @@ class RowEvent final
     : public detail::Event {  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
  public:
   /// The row must last while the event is used.
-  void begin(const Row& row, Packing packing, Arena& arena) {
+  [[gnu::always_inline]] void begin(const Row& row, Packing packing, Arena& arena) {
     row_ = &row;
     key = cell_of(key_in(row, packing));
     value = cell_of(value_in(row, packing));
@@ -28,12 +28,33 @@ class RowEvent final
 
   /// Gives `next` what was emitted, as rows that are otherwise `like` that one. `key_count` is theirs. With
   /// `members`, they are flat, and their values have so many.
-  [[nodiscard]] Verdict hand_on(Row like, std::size_t key_count, operators::Operator& next,
-                                operators::Context& context, std::size_t members = 0);
+  [[nodiscard]] Verdict hand_on(const Row& like, std::size_t key_count, operators::Operator& next,
+                                operators::Context& context, std::size_t members = 0) {
+    if (emitted_.size() != 1) return hand_on_all(like, key_count, next, context, members);
+    return next.push(row_of(emitted_.front(), like, key_count, members), context);
+  }
 
  private:
+  using Emitted = std::array<Value, 2>;
+
+  [[gnu::always_inline]] Row row_of(const Emitted& columns, Row like, std::size_t key_count,
+                                    std::size_t members) {
+    like.null_key = columns.front().is_null();
+    like.null_value = columns.back().is_null();
+    if (members == 0) {
+      like.columns = std::span(columns).last(key_count + 1);
+    } else {
+      like.columns = key_count == 0 && !like.null_value ? columns.back().as_items()
+                                                        : flattened(columns, key_count, members);
+    }
+    return like;
+  }
+  std::span<const Value> flattened(const Emitted& columns, std::size_t key_count, std::size_t members);
+  [[nodiscard]] Verdict hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
+                                    operators::Context& context, std::size_t members);
+
   const Row* row_ = nullptr;
-  std::vector<std::array<Value, 2>> emitted_;
+  std::vector<Emitted> emitted_;
   std::vector<Value> flat_;
 };
 

@@ -36,27 +36,33 @@ struct Caller {
   Caller(FunctionPtr called, const Rows& rows)
       : function(std::move(called)), packing(rows.packing()), is_table(rows.input.shape.is_table) {}
 
-  [[gnu::always_inline]] Verdict call(const Row& row, Context& context) {
+  /// False if the function threw, and `fault` then says why.
+  [[gnu::always_inline]] bool call(const Row& row, Context& context) {
     event.begin(row, packing, context.arena());
     try {
       function->code(event);
+      return true;
     } catch (...) {
-      return fault_of_exception(
-          function->label, {value_of(event.key), &function->key, value_of(event.value), &function->value});
+      note_exception();
+      return false;
     }
-    return std::nullopt;
+  }
+  [[gnu::cold]] void note_exception() {
+    fault = fault_of_exception(
+        function->label, {value_of(event.key), &function->key, value_of(event.value), &function->value});
   }
 
   FunctionPtr function;
   Packing packing;
   bool is_table;
   RowEvent event;
+  Fault fault;
 };
 
 struct Filtering : Caller {
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     if (is_table && row.null_value) return next.push(row, context);
-    if (Verdict fault = call(row, context)) return fault;
+    if (!call(row, context)) return std::move(fault);
     if (event.passes) return next.push(row, context);
     if (!is_table) return std::nullopt;
     Row deletion = row;
@@ -75,8 +81,8 @@ struct Transforming : Caller {
     if (is_table && row.null_value) {
       event.begin(row, packing, context.arena());
       event.emit(event.key, {});
-    } else if (Verdict fault = call(row, context)) {
-      return fault;
+    } else if (!call(row, context)) {
+      return std::move(fault);
     }
     if (!rekeys || !row.window) return event.hand_on(row, key_count, next, context, members);
     Row like = row;
@@ -90,7 +96,7 @@ struct Choosing : Caller {
   std::vector<Value> columns;
 
   Verdict operator()(Row row, Context& context, Operator& next) {
-    if (Verdict fault = call(row, context)) return fault;
+    if (!call(row, context)) return std::move(fault);
     columns.assign(row.columns.begin(), row.columns.end());
     columns.push_back(Value::of_integer(static_cast<std::int64_t>(event.way)));
     row.columns = columns;

@@ -14,32 +14,18 @@
 /// Calling a program's functions, and making steps of them.
 namespace WEIR_NAMESPACE::detail {
 
-/// What a T is made from. A struct is read only where it is to lie, which spares moving each of its members.
-template <class T>
-auto source_of(Cell cell) {
-  if constexpr (HasFields<T>) {
-    struct Unread {
-      Cell cell;
-      operator T() const { return read<T>(cell); }  // NOLINT(google-explicit-constructor)
-    };
-    return Unread{cell};
-  } else {
-    return read<T>(cell);
-  }
-}
-
 /// As much of an event as the function takes. What it leaves out is not read, and so may be null.
 template <class K, class V, class F>
 auto arguments_for(Event& event) {
   if constexpr (std::invocable<F&, V>) {
-    return std::tuple<V>(source_of<V>(event.value));
+    return std::tuple<V>(read<V>(event.value));
   } else if constexpr (std::invocable<F&, K, V>) {
-    return std::tuple<K, V>{read<K>(event.key), source_of<V>(event.value)};
+    return std::tuple<K, V>{read<K>(event.key), read<V>(event.value)};
   } else {
     static_assert(std::invocable<F&, K, V, Metadata>,
                   "weir: the function must take (value), (key, value) or (key, value, metadata), "
                   "by value or by const reference");
-    return std::tuple<K, V, Metadata>{read<K>(event.key), source_of<V>(event.value), event.metadata()};
+    return std::tuple<K, V, Metadata>{read<K>(event.key), read<V>(event.value), event.metadata()};
   }
 }
 
@@ -47,18 +33,30 @@ template <class K, class V, class F>
 using ResultOf =
     Held<decltype(std::apply(std::declval<F&>(), arguments_for<K, V, F>(std::declval<Event&>())))>;
 
+/// Gives `use` what the function makes of those arguments. With no tuple in between, the compiler can see
+/// which members of a struct the function needs.
+template <class K, class V, class F, class Use>
+[[gnu::always_inline]] inline auto call(F& function, Event& event, const Use& use) {
+  if constexpr (std::invocable<F&, V>) {
+    return use(std::invoke(function, read<V>(event.value)), event);
+  } else if constexpr (std::invocable<F&, K, V>) {
+    return use(std::invoke(function, read<K>(event.key), read<V>(event.value)), event);
+  } else {
+    return use(std::invoke(function, read<K>(event.key), read<V>(event.value), event.metadata()), event);
+  }
+}
+
 /// A step that gives `use` the function's result, which may point into its arguments.
 template <class K, class V, class F, class Use>
 Code code_of(F function, Use use) {
-  return [function = std::move(function), use](Event& event) mutable {
-    use(std::apply(function, arguments_for<K, V, F>(event)), event);
-  };
+  return [function = std::move(function), use](Event& event) mutable { call<K, V>(function, event, use); };
 }
 
 template <class K, class V, class F>
 bool holds(F& condition, Event& event) {
   static_assert(std::constructible_from<bool, ResultOf<K, V, F>>, "weir: a condition must give a bool");
-  return static_cast<bool>(std::apply(condition, arguments_for<K, V, F>(event)));
+  return call<K, V>(condition, event,
+                    [](auto&& result, Event& /*event*/) { return static_cast<bool>(result); });
 }
 
 template <class K, class V, class F>

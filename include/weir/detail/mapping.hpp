@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,8 +55,9 @@ Schema schema_of(std::string name = {}) {
   return schema;
 }
 
+/// Reading is always inlined, so that the compiler can leave out the members that a function does not use.
 template <class T>
-T read(Cell cell) {
+[[gnu::always_inline]] inline T read(Cell cell) {
   if (cell.is_null()) [[unlikely]] {
     if constexpr (is_optional<T> || std::same_as<T, NoKey>) {
       return T();
@@ -91,6 +93,10 @@ struct Mapping<bool> {
   static Cell write(bool value, Memory& /*memory*/) { return Cell::of_integer(value ? 1 : 0); }
 };
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse_integer(std::int64_t number) {
+  refuse_number(std::to_string(number), "its C++ type");
+}
+
 template <std::integral T>
   requires(!std::same_as<T, char> && sizeof(T) <= sizeof(std::int64_t))
 struct Mapping<T> {
@@ -98,7 +104,7 @@ struct Mapping<T> {
       std::numeric_limits<T>::digits <= std::numeric_limits<std::int32_t>::digits;
   static Schema schema() { return {.kind = is_small ? Schema::Kind::int32 : Schema::Kind::int64}; }
   static T read(Cell cell) {
-    if (!std::in_range<T>(cell.integer)) refuse_number(std::to_string(cell.integer), "its C++ type");
+    if (!std::in_range<T>(cell.integer)) refuse_integer(cell.integer);
     return static_cast<T>(cell.integer);
   }
   static Cell write(T value, Memory& /*memory*/) {
@@ -213,10 +219,20 @@ struct Mapping<std::map<std::string, T>> {
   }
 };
 
+/// Making a short string takes no call and cannot fail, where assigning one takes two calls.
+[[gnu::always_inline]] inline void assign(std::string& member, std::string_view text) {
+  if (text.size() > std::string().capacity()) {
+    member.assign(text);
+    return;
+  }
+  std::destroy_at(&member);
+  std::construct_at(&member, text);
+}
+
 template <class T>
-void read_into(T& member, Cell cell) {
+[[gnu::always_inline]] inline void read_into(T& member, Cell cell) {
   if constexpr (std::same_as<T, std::string>) {
-    member.assign(detail::read<std::string_view>(cell));
+    assign(member, detail::read<std::string_view>(cell));
   } else {
     member = detail::read<T>(cell);
   }
@@ -240,10 +256,13 @@ struct Mapping<T> {
         },
         fields);
   }
-  static T read(Cell cell) {
+  [[gnu::always_inline]] static T read(Cell cell) {
+    return read_members(cell.cells, std::make_index_sequence<std::tuple_size_v<decltype(fields)>>());
+  }
+  template <std::size_t... Index>
+  [[gnu::always_inline]] static T read_members(const Cell* items, std::index_sequence<Index...> /*all*/) {
     T value{};
-    auto item = cell.items().begin();
-    std::apply([&](const auto&... each) { (read_into(value.*each.member, *item++), ...); }, fields);
+    (read_into(value.*std::get<Index>(fields).member, items[Index]), ...);
     return value;
   }
   static Cell write(const T& value, Memory& memory) {
