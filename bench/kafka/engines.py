@@ -25,15 +25,18 @@ LIKE_WEIRS_PRODUCER: Settings = {
     "delivery.report.only.error": "true",
     "batch.size": 1_000_000,
     "queue.buffering.max.kbytes": 65_536,
-    "queue.buffering.max.messages": 500_000,
+    "queue.buffering.max.messages": 50_000,
 }
 LIKE_WEIRS_CONSUMER: Settings = {
     "isolation.level": "read_committed",
     "enable.auto.commit": "false",
     "enable.auto.offset.store": "false",
     "auto.offset.reset": "earliest",
-    "fetch.queue.backoff.ms": 10,
-    "fetch.wait.max.ms": 100,
+    "fetch.queue.backoff.ms": 5,
+    "fetch.wait.max.ms": 50,
+    "fetch.max.bytes": 1024 * 1024,
+    "max.partition.fetch.bytes": 256 * 1024,
+    "queued.min.messages": 15_000,
     "queued.max.messages.kbytes": 32_768,
 }
 

@@ -39,7 +39,6 @@ class Case:
 # weir's targets are for its defaults.
 CASES = {
     "weir_at_least_once": Case("weir", False),
-    "weir_eager": Case("weir", False, EAGER),
     "weir_exactly_once": Case("weir", True),
     "streams_eager": Case("streams", False, EAGER),
     "streams_exactly_once": Case("streams", True, SHARED),

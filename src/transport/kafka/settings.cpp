@@ -55,6 +55,7 @@ constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_v
     {"metadata.broker.list", "bootstrap.servers"},
     {"queue.buffering.max.ms", "linger.ms"},
     {"compression.type", "compression.codec"},
+    {"fetch.message.max.bytes", "max.partition.fetch.bytes"},
 });
 
 std::string canonical(std::string_view key) {
@@ -125,8 +126,6 @@ constexpr std::string_view any_batch_bytes = "2147483647";
 constexpr std::size_t queues_in_budget = 16;
 /// About what librdkafka spends on a short record that waits in a queue.
 constexpr std::size_t queued_record_bytes = 512;
-/// A fetch is unpacked whole, and short records then take this many times their compressed size.
-constexpr std::size_t fetch_growth = 16;
 
 /// How many of `unit` fit in a queue, but within bounds. `most` if the queue has no limit.
 std::string fitting(std::optional<std::size_t> queue_bytes, std::size_t unit, std::size_t least,
@@ -222,13 +221,15 @@ Properties Settings::over(Properties defaults) const {
 
 Properties Settings::fetch_defaults() const {
   Properties defaults = {
-      {"fetch.queue.backoff.ms", "10"},
-      {"fetch.wait.max.ms", "100"},
+      // Longer queues took twice the memory and were no faster. A fetch is unpacked whole, and short records
+      // then take about 16 times their compressed size.
+      {"fetch.queue.backoff.ms", "5"},
+      {"fetch.max.bytes", std::to_string(limits::mib)},
+      {"max.partition.fetch.bytes", std::to_string(256 * limits::kib)},
+      {"fetch.wait.max.ms", "50"},
       {"queued.max.messages.kbytes", fitting(queue_bytes_, 2 * limits::kib, 1'024, 32'768)},
-      {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 100'000)},
+      {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 15'000)},
   };
-  if (queue_bytes_)
-    defaults["fetch.max.bytes"] = fitting(queue_bytes_, fetch_growth, limits::mib, 32 * limits::mib);
   return defaults;
 }
 
@@ -267,10 +268,11 @@ Properties Settings::for_consumer(std::string_view member) const {
 
 Properties Settings::for_producer(std::string_view member, BatchLimits batches) const {
   Properties properties = over({
-      {"linger.ms", "20"},
+      // Nobody sees a transaction's records before its commit, so they may as well wait for more.
+      {"linger.ms", guarantee_ == Guarantee::exactly_once ? "20" : "5"},
       {"compression.codec", "lz4"},
       {"batch.size", "1000000"},
-      {"queue.buffering.max.messages", fitting(queue_bytes_, queued_record_bytes, 10'000, 500'000)},
+      {"queue.buffering.max.messages", fitting(queue_bytes_, queued_record_bytes, 10'000, 50'000)},
       {"queue.buffering.max.kbytes", fitting(queue_bytes_, limits::kib, 1'024, 65'536)},
   });
   if (guarantee_ == Guarantee::exactly_once) {

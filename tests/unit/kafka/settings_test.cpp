@@ -90,13 +90,12 @@ TEST(Settings, QueuesShrinkWithTheMemoryBudgetUnlessTheUserSizesThem) {
   const auto sized = [](std::size_t mebibytes, std::vector<std::string> settings = {}) {
     return Settings({.brokers = "b:1", .group = "g", .settings = std::move(settings)}, mebibytes << 20U);
   };
-  for (const char* key : {"queued.max.messages.kbytes", "queued.min.messages", "fetch.max.bytes"}) {
-    EXPECT_LT(find_number(sized(256).for_consumer("m"), key),
-              find_number(sized(4096).for_consumer("m"), key));
-    EXPECT_EQ(sized(256).for_reader().at(key), sized(256).for_consumer("m").at(key));
+  for (const char* key : {"queued.max.messages.kbytes", "queued.min.messages"}) {
+    EXPECT_LT(find_number(sized(64).for_consumer("m"), key), find_number(sized(4096).for_consumer("m"), key));
+    EXPECT_EQ(sized(64).for_reader().at(key), sized(64).for_consumer("m").at(key));
   }
   for (const char* key : {"queue.buffering.max.kbytes", "queue.buffering.max.messages"}) {
-    EXPECT_LT(find_number(sized(256).for_producer("m", usual), key),
+    EXPECT_LT(find_number(sized(64).for_producer("m", usual), key),
               find_number(with({}).for_producer("m", usual), key));
   }
   // librdkafka refuses a fetch that is smaller than its message.max.bytes.
