@@ -20,8 +20,8 @@ class ItemTable {
  public:
   using Node = std::pair<const std::string, Value>;
 
-  /// What a node takes beyond itself. A B-tree is at least half full.
-  static constexpr std::size_t bytes_per_node = 2 * (sizeof(std::uint64_t) + sizeof(void*));
+  /// What a node takes beyond itself. A B-tree is about two thirds full.
+  static constexpr std::size_t bytes_per_node = (sizeof(std::uint64_t) + sizeof(void*)) * 3 / 2;
 
   [[nodiscard]] bool empty() const { return slots_.empty(); }
 

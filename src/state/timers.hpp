@@ -44,8 +44,8 @@ class Timers {
   /// The disk has been wiped.
   void clear();
   [[nodiscard]] std::size_t bytes() const {
-    // A B-tree's nodes are at least half full.
-    return (unsaved_.size() * 2 * sizeof(Armed)) + ahead_bytes_;
+    // A B-tree is about two thirds full.
+    return (unsaved_.size() * sizeof(Armed) * 3 / 2) + ahead_bytes_;
   }
 
  private:
