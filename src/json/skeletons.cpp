@@ -14,6 +14,8 @@
 namespace weir::json {
 namespace {
 
+/// Each takes about a hundred bytes, so one skeleton cannot much more than double the memory.
+constexpr std::size_t most_nodes = 1024;
 /// Bones that may stand in one place. They are tried one after another.
 constexpr std::size_t most_choices = 16;
 /// If over half of so many texts match nothing, as where the names are data, all is forgotten and the next
@@ -190,7 +192,7 @@ void Skeletons::review() {
 }
 
 void Skeletons::learn(std::string_view text, std::span<const std::uint32_t> tokens, Value root) {
-  if (!may_learn_ || !is_container(*root.node())) return;
+  if (!may_learn_ || !is_container(*root.node()) || root.node()->extent > most_nodes) return;
   scalars_.resize(std::max<std::size_t>(scalars_.size(), root.node()->extent));
   Bone** choices = &first_;
   std::size_t start = 0;

@@ -9,6 +9,9 @@
 namespace weir::operators {
 namespace {
 
+/// The buffers count against no budget, so none keeps the room that a large state took.
+constexpr std::size_t largest_kept_bytes = std::size_t{16} << 10U;
+
 [[gnu::cold]] Fault failure_of(const Aggregation::Call& call, const expr::Frame& frame) {
   return {.stage = FaultStage::expression,
           .message = fmt::format("{} failed: {}", call.label, *frame.failure)};
@@ -46,6 +49,8 @@ Verdict Group::change_each(Arena& arena, Change change) {
   for (std::size_t i = 0; i < states_.size(); ++i) {
     const Aggregation::Call& call = spec_.calls[i];
     Buffer& out = changed_[i][turn_];
+    if (out.view().size() > largest_kept_bytes) [[unlikely]]
+      out = Buffer();
     out.clear();
     change(i, first_argument, out, frame);
     if (frame.failure) return failure_of(call, frame);

@@ -40,9 +40,11 @@ template <class K, class V, class F, class Use>
   if constexpr (std::invocable<F&, V>) {
     return use(std::invoke(function, read<V>(event.value)), event);
   } else if constexpr (std::invocable<F&, K, V>) {
-    return use(std::invoke(function, read<K>(event.key), read<V>(event.value)), event);
+    auto key = read<K>(event.key);  // first, so that of two faults every compiler finds the same
+    return use(std::invoke(function, std::move(key), read<V>(event.value)), event);
   } else {
-    return use(std::invoke(function, read<K>(event.key), read<V>(event.value), event.metadata()), event);
+    auto key = read<K>(event.key);
+    return use(std::invoke(function, std::move(key), read<V>(event.value), event.metadata()), event);
   }
 }
 

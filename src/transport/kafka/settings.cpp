@@ -220,17 +220,17 @@ Properties Settings::over(Properties defaults) const {
 }
 
 Properties Settings::fetch_defaults() const {
-  Properties defaults = {
+  return {
       // Longer queues took twice the memory and were no faster. A fetch is unpacked whole, and short records
       // then take about 16 times their compressed size.
       {"fetch.queue.backoff.ms", "5"},
-      {"fetch.max.bytes", std::to_string(limits::mib)},
+      {"fetch.max.bytes", std::to_string(std::max<std::int64_t>(
+                              limits::mib, find_number(user_, "max.partition.fetch.bytes").value_or(0)))},
       {"max.partition.fetch.bytes", std::to_string(256 * limits::kib)},
       {"fetch.wait.max.ms", "50"},
       {"queued.max.messages.kbytes", fitting(queue_bytes_, 2 * limits::kib, 1'024, 32'768)},
       {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 15'000)},
   };
-  return defaults;
 }
 
 Millis Settings::session() const {

@@ -100,6 +100,7 @@ TEST(Settings, QueuesShrinkWithTheMemoryBudgetUnlessTheUserSizesThem) {
   }
   // librdkafka refuses a fetch that is smaller than its message.max.bytes.
   EXPECT_GE(find_number(sized(1).for_consumer("m"), "fetch.max.bytes"), 1'000'000);
+  EXPECT_EQ(sized(16, {"fetch.message.max.bytes=8000000"}).for_reader().at("fetch.max.bytes"), "8000000");
   EXPECT_EQ(sized(16, {"queued.min.messages=77777"}).for_consumer("m").at("queued.min.messages"), "77777");
 }
 
