@@ -189,6 +189,8 @@ void hide(std::string_view secret) {
   with_log([&](Log& log) {
     if (std::ranges::contains(log.secrets, secret)) return;
     log.secrets.emplace_back(secret);
+    // A message may have been made printable before it comes here.
+    if (std::string shown = printable(secret); shown != secret) log.secrets.push_back(std::move(shown));
     std::ranges::sort(log.secrets, std::greater{}, [](const std::string& it) { return it.size(); });
   });
 }

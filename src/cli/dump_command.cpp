@@ -15,6 +15,7 @@
 #include "cli/script_options.hpp"
 #include "cli/signals.hpp"
 #include "cli/standard_console.hpp"
+#include "cli/start_option.hpp"
 #include "runtime/record_json.hpp"
 #include "transport/files/output_file.hpp"
 #include "transport/kafka/topic_reader.hpp"
@@ -28,6 +29,7 @@ class DumpCommand final : public Command {
     options.start_group("What to save");
     options.add({"TOPIC"}, topic_, "The topic").required();
     options.add({"--brokers", "HOST:PORT"}, kafka_.brokers, "Where to find it").required();
+    add_start_option(options, kafka_, "Leave out what comes before this time");
     options.add({"--limit", "N"}, limit_, "Save no more records than this")
         .between(0, std::numeric_limits<int>::max());
     options.add({"--output", "FILE"}, output_, "The record file (default standard output)");

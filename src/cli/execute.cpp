@@ -11,7 +11,6 @@
 #include "cli/reporter.hpp"
 #include "cli/signals.hpp"
 #include "cli/standard_console.hpp"
-#include "cli/standard_streams.hpp"
 #include "cli/summary.hpp"
 #include "console/watched_run.hpp"
 #include "formats/registry/registry.hpp"
@@ -85,7 +84,7 @@ void execute_on(runtime::Transport& transport, const std::vector<files::WrittenF
   // Counts would mislead if a failure threw away the files that they are of.
   const bool is_delivered = std::holds_alternative<kafka::Options>(setting.transport) || !written.empty();
   if (!failure || (totals.records > 0 && is_delivered)) {
-    write_message(summarize(topology, totals, std::chrono::steady_clock::now() - start, written));
+    write_summary(topology, totals, std::chrono::steady_clock::now() - start, written);
   }
   if (failure) std::rethrow_exception(failure);
 }

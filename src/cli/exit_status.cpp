@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/log_control.hpp"
 #include "cli/scripts.hpp"
 #include "cli/signals.hpp"
 #include "transport/files/file_transport.hpp"
@@ -34,7 +35,9 @@ Status perform_and_report(const std::function<Status()>& perform) {
 
 int exit_status_of(const std::function<Status()>& perform) {
   ignore_write_signals();
-  return std::to_underlying(perform_and_report(perform));
+  const Status status = perform_and_report(perform);
+  log::finish();
+  return std::to_underlying(status);
 }
 
 }  // namespace weir::cli

@@ -77,6 +77,11 @@ Option& Option::between(int least, int most) {
   return *this;
 }
 
+Option& Option::taken_first() {
+  option_->trigger_on_parse();
+  return *this;
+}
+
 bool Option::is_given() const { return !option_->empty(); }
 
 void Options::start_group(const std::string& title) { app_->option_defaults()->group(title); }
@@ -101,6 +106,11 @@ Option Options::add(const Name& name, std::vector<std::string>& values, const st
   CLI::Option* option = app_->add_option(name.spelling, values, help)->type_name(name.value);
   // An option must never swallow a positional argument.
   return Option(option->allow_extra_args(!option->nonpositional()));
+}
+
+Option Options::add_action(const Name& name, const std::function<void(const std::string&)>& take,
+                           const std::string& help) {
+  return Option(app_->add_option_function<std::string>(name.spelling, take, help)->type_name(name.value));
 }
 
 Option Options::add_flag(const std::string& spelling, bool& value, const std::string& help) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,8 @@ class Option {
   Option& excludes(Option other);
   Option& one_of(std::vector<std::string> words);
   Option& between(int least, int most);
+  /// Its value is taken before any other is checked.
+  Option& taken_first();
 
   [[nodiscard]] bool is_given() const;
 
@@ -52,6 +55,9 @@ class Options {
   Option add(const Name& name, std::optional<int>& value, const std::string& help);
   /// An option takes one value each time that it is given. A positional argument takes all that remain.
   Option add(const Name& name, std::vector<std::string>& values, const std::string& help);
+  /// Calls `take` with the value, while parsing.
+  Option add_action(const Name& name, const std::function<void(const std::string&)>& take,
+                    const std::string& help);
   Option add_flag(const std::string& spelling, bool& value, const std::string& help);
 
   /// Whether this is the command that was given.

@@ -25,7 +25,6 @@
 #include "cli/setting.hpp"
 #include "cli/signals.hpp"
 #include "cli/standard_console.hpp"
-#include "cli/standard_streams.hpp"
 #include "console/watched_run.hpp"
 #include "infer/query_files.hpp"
 
@@ -87,10 +86,10 @@ class QueryCommand final : public Command {
         inputs_.emplace_back(file.text, rows, topics);
       }
     } catch (const ScriptError& error) {
-      write_message(render(script_, error));
+      report(script_, error);
       return Status::misused;
     } catch (const Error& error) {
-      write_message(render(script_, ScriptError(place, error.what(), error.hint())));
+      report(script_, ScriptError(place, error.what(), error.hint()));
       return Status::failed;
     }
     return std::nullopt;

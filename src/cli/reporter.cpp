@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "base/log.hpp"
+#include "base/log_control.hpp"
 #include "base/text.hpp"
 #include "cli/standard_streams.hpp"
 
@@ -35,7 +36,7 @@ std::size_t terminal_width() {
 Reporter::Reporter(const runtime::Topology& topology, runtime::Run& run, bool draws_bar)
     : topology_(topology),
       run_(run),
-      draws_bar_(draws_bar),
+      draws_bar_(draws_bar && log::format() == log::Format::text),
       logged_(topology.steps.size() * kinds_of_trouble, {.next = start_ + first_log_after}),
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
@@ -46,6 +47,7 @@ void Reporter::work(const std::stop_token& stop) {
   while (!stopped.wait_for(lock, stop, frame_time, [&] { return stop.stop_requested(); })) {
     const runtime::Tally totals = run_.totals();
     log_trouble(totals);
+    log::catch_up();
     if (draws_bar_) draw_bar(totals);
   }
   if (!draws_bar_) return;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/secrets.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "formats/registry/registry.hpp"
@@ -40,7 +41,8 @@ class SettingSorter {
     const std::size_t equals = setting.find('=');
     const std::string_view name = trim(setting.substr(0, equals));
     if (equals != std::string_view::npos && (name == url_setting || registry::is_registry_setting(name))) {
-      taken_[std::string(name)] = trim(setting.substr(equals + 1));
+      taken_[std::string(name)] = resolve_references(trim(setting.substr(equals + 1)),
+                                                     fmt::format("{}: {}", origin, printable(name)));
       return false;
     }
     if (is_on_kafka_) return true;

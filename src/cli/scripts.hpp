@@ -9,8 +9,11 @@
 
 namespace weir::cli {
 
-/// Writes `severity: message`, and any hint, to standard error.
+/// Writes `severity: message`, and any hint, to standard error. In a JSON log it is one object.
 void report(std::string_view severity, std::string_view message, std::string_view hint = {});
+/// The same, with the place in the script.
+void report(const Script& script, const ScriptError& error);
+void report(const Script& script, const Warning& warning);
 
 /// `-` is standard input. Throws UsageError.
 Script load_script(const std::filesystem::path& path);

@@ -6,8 +6,10 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/memory_size.hpp"
+#include "cli/start_option.hpp"
 
 namespace weir::cli {
 
@@ -20,6 +22,13 @@ RunOptions::RunOptions(Options options) {
       .add({"--on-error", "MODE"}, on_error_,
            "dead-letter (default), or fail to stop at the first bad record")
       .one_of({"dead-letter", "fail"});
+  const auto set_log_format = [](const std::string& word) {
+    log::set_format(word == "json" ? log::Format::json : log::Format::text);
+  };
+  options
+      .add_action({"--log-format", "FORMAT"}, set_log_format, "text (default), or json for an object a line")
+      .one_of({"text", "json"})
+      .taken_first();
 }
 
 runtime::Run::Options RunOptions::finish() const {
@@ -42,6 +51,8 @@ SettingOptions::SettingOptions(Options options, ScriptOptions& script, std::stri
       options.add_flag("--until-end", kafka_.until_end, "Stop at the end offsets seen at start");
   options.add_flag("--close", kafka_.close, "With --until-end: let time run out, and finish the group")
       .needs(until_end);
+  add_start_option(options, kafka_, "Where a new group starts: earliest (default), latest or a time")
+      .needs(*brokers_);
   for (Option option : {
            until_end,
            options.add({"--guarantee", "MODE"}, guarantee_, "exactly-once (default) or at-least-once")

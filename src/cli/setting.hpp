@@ -26,7 +26,7 @@ struct Setting {
   std::optional<console::Access> http;
 };
 
-/// --workers, --memory and --on-error
+/// --workers, --memory, --on-error and --log-format
 class RunOptions {
  public:
   explicit RunOptions(Options options);

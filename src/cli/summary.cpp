@@ -1,14 +1,18 @@
 #include "cli/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 #include <vector>
 
+#include "base/log.hpp"
+#include "base/log_control.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "cli/standard_streams.hpp"
 
 namespace weir::cli {
 namespace {
@@ -59,10 +63,12 @@ std::string describe_trouble(const std::string& step, const runtime::StepCounts&
   return text;
 }
 
-}  // namespace
+bool is_shown(const runtime::Step& step, const runtime::StepCounts& counts) {
+  return counts.in > 0 || (step.kind != Kind::repartitioned && step.kind != Kind::timed);
+}
 
-std::string summarize(const runtime::Topology& topology, const runtime::Tally& totals,
-                      std::chrono::duration<double> elapsed, std::span<const files::WrittenFile> written) {
+std::string as_table(const runtime::Topology& topology, const runtime::Tally& totals,
+                     std::span<const files::WrittenFile> written) {
   std::vector<Line> lines = {{"", "in", "out", "filtered", "dead letters"}};
   std::string trouble;
   const runtime::StepCounts nothing;
@@ -70,8 +76,7 @@ std::string summarize(const runtime::Topology& topology, const runtime::Tally& t
     const runtime::Step& step = topology.steps[id];
     const runtime::StepCounts& counts = id < totals.steps.size() ? totals.steps[id] : nothing;
     const std::string name = printable(step.name);
-    const bool is_further_step = step.kind == Kind::repartitioned || step.kind == Kind::timed;
-    if (is_further_step && counts.in == 0) continue;
+    if (!is_shown(step, counts)) continue;
     lines.push_back({label_of(step.kind, name), with_commas(counts.in), with_commas(counts.out),
                      with_commas(counts.filtered), with_commas(counts.dead_letter_count())});
     if (counts.written > counts.out) {
@@ -82,13 +87,73 @@ std::string summarize(const runtime::Topology& topology, const runtime::Tally& t
     trouble += describe_trouble(name, counts);
   }
 
-  std::string text =
-      fmt::format("read {} in {:.2f} s\n", count_of(totals.records, "record"), elapsed.count());
-  text += lay_out(lines) + trouble;
+  std::string text = lay_out(lines) + trouble;
   for (const files::WrittenFile& file : written) {
     if (file.path != "-") text += fmt::format("wrote {}\n", printable(file.path.string()));
   }
   return text;
+}
+
+std::string_view name_of(Kind kind) {
+  switch (kind) {
+    case Kind::dispatch: return "types";
+    case Kind::source: return "source";
+    case Kind::query:
+    case Kind::console: return "query";
+    case Kind::repartitioned: return "repartitioned";
+    case Kind::timed: return "timed";
+  }
+  std::unreachable();
+}
+
+std::string as_json(const runtime::Step& step, const runtime::StepCounts& counts) {
+  std::vector<std::string> trouble;
+  const auto add = [&](std::string_view kind, const runtime::Incidents& incidents) {
+    if (incidents.count == 0) return;
+    trouble.push_back(fmt::format(R"("{}":{{"count":{},"first":{}}})", kind, incidents.count,
+                                  log::json_string(printable(incidents.first, reason_characters))));
+  };
+  for (std::size_t stage = 0; stage < counts.dead_letters.size(); ++stage)
+    add(fault_stage_names[stage], counts.dead_letters[stage]);
+  add("gave_null", counts.failed_expressions);
+  return fmt::format(
+      R"({{"kind":"{}","name":{},"in":{},"out":{},"filtered":{},"written":{},"dead_letters":{},"trouble":{{{}}}}})",
+      name_of(step.kind), log::json_string(step.name), counts.in, counts.out, counts.filtered, counts.written,
+      counts.dead_letter_count(), fmt::join(trouble, ","));
+}
+
+std::string as_members(const runtime::Topology& topology, const runtime::Tally& totals,
+                       std::span<const files::WrittenFile> written) {
+  std::vector<std::string> steps;
+  std::uint64_t dead_letters = 0;
+  const runtime::StepCounts nothing;
+  for (std::size_t id = 0; id < topology.steps.size(); ++id) {
+    const runtime::StepCounts& counts = id < totals.steps.size() ? totals.steps[id] : nothing;
+    if (is_shown(topology.steps[id], counts)) steps.push_back(as_json(topology.steps[id], counts));
+    dead_letters += counts.dead_letter_count();
+  }
+  std::vector<std::string> paths;
+  for (const files::WrittenFile& file : written) {
+    if (file.path != "-") paths.push_back(log::json_string(file.path.string()));
+  }
+  return fmt::format(R"(,"records":{},"dead_letters":{},"steps":[{}],"files":[{}])", totals.records,
+                     dead_letters, fmt::join(steps, ","), fmt::join(paths, ","));
+}
+
+}  // namespace
+
+void write_summary(const runtime::Topology& topology, const runtime::Tally& totals,
+                   std::chrono::duration<double> elapsed, std::span<const files::WrittenFile> written) {
+  log::finish();
+  const std::string headline =
+      fmt::format("read {} in {:.2f} s", count_of(totals.records, "record"), elapsed.count());
+  if (log::format() == log::Format::text) {
+    write_message(headline + '\n' + as_table(topology, totals, written));
+  } else {
+    log::write_json(
+        log::Level::info, headline,
+        fmt::format(R"(,"seconds":{:.3f}{})", elapsed.count(), as_members(topology, totals, written)));
+  }
 }
 
 }  // namespace weir::cli

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <span>
-#include <string>
 
 #include "runtime/tally.hpp"
 #include "runtime/topology.hpp"
@@ -10,8 +9,8 @@
 
 namespace weir::cli {
 
-/// The closing summary: what became of the records at each step, and the first of each kind of trouble.
-std::string summarize(const runtime::Topology& topology, const runtime::Tally& totals,
-                      std::chrono::duration<double> elapsed, std::span<const files::WrittenFile> written);
+/// Logs what became of the records at each step, and the first of each kind of trouble.
+void write_summary(const runtime::Topology& topology, const runtime::Tally& totals,
+                   std::chrono::duration<double> elapsed, std::span<const files::WrittenFile> written);
 
 }  // namespace weir::cli

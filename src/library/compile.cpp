@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "cli/scripts.hpp"
-#include "cli/standard_streams.hpp"
 #include "library/errors.hpp"
 #include "library/queries.hpp"
 #include "library/sql_functions.hpp"
@@ -38,14 +37,21 @@ class Application final : public plan::Extension {
   const runtime::CompileOptions& options_;
 };
 
-/// As render() shows it. Nothing for what the builder has made, which has no place in a script.
-std::optional<std::string> render_in_place(const detail::Graph& graph, Warning warning) {
+struct Placed {
+  Script script;
+  Warning warning;
+};
+
+/// With a span within its own script. Nothing for what the builder has made, which has no place in one.
+std::optional<Placed> find_place(const detail::Graph& graph, Warning warning) {
   if (warning.span.end == 0) return std::nullopt;
   for (const Script& script : graph.scripts) {
     const auto size = static_cast<std::uint32_t>(script.text.size() + 1);
-    if (warning.span.begin < size)
-      return render({.name = script.name.empty() ? graph.name + ".sql" : script.name, .text = script.text},
-                    warning);
+    if (warning.span.begin < size) {
+      return Placed{.script = Script{.name = script.name.empty() ? graph.name + ".sql" : script.name,
+                                     .text = script.text},
+                    .warning = std::move(warning)};
+    }
     warning.span = {.begin = warning.span.begin - size, .end = warning.span.end - size};
   }
   return std::nullopt;
@@ -70,8 +76,8 @@ runtime::Pipeline compile(const detail::Graph& graph, runtime::CompileOptions op
       throw UsageError("the application has nothing to run", "end a stream with to() or for_each()");
     return pipeline;
   } catch (const ScriptError& error) {
-    if (const auto placed = render_in_place(graph, {.span = error.span(), .message = error.what()}))
-      throw PlacedError(without_severity(*placed), error.hint());
+    if (const auto placed = find_place(graph, {.span = error.span(), .message = error.what()}))
+      throw PlacedError(without_severity(render(placed->script, placed->warning)), error.hint());
     throw UsageError(error.what(), in_builder_words(error.hint()));
   } catch (const UsageError& error) {
     throw UsageError(error.what(), in_builder_words(error.hint()));
@@ -80,8 +86,8 @@ runtime::Pipeline compile(const detail::Graph& graph, runtime::CompileOptions op
 
 void show_warnings(const detail::Graph& graph, const runtime::Pipeline& pipeline) {
   for (const Warning& warning : pipeline.warnings()) {
-    if (const std::optional<std::string> placed = render_in_place(graph, warning)) {
-      cli::write_message(*placed);
+    if (const std::optional<Placed> placed = find_place(graph, warning)) {
+      cli::report(placed->script, placed->warning);
     } else {
       cli::report("warning", warning.message, in_builder_words(warning.hint));
     }

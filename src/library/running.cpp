@@ -7,6 +7,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "cli/execute.hpp"
 #include "cli/exit_status.hpp"
@@ -65,6 +66,7 @@ std::optional<runtime::Pipeline> compile_and_report(const detail::Graph& graph,
     show_warnings(graph, pipeline);
     return pipeline;
   } catch (const PlacedError& error) {
+    if (log::format() == log::Format::json) throw;  // there it is one line like any other error
     cli::write_message(fmt::format("error: {}\n", error.what()));
     if (!error.hint().empty()) cli::write_message(fmt::format("  hint: {}\n", printable(error.hint())));
     return std::nullopt;

@@ -13,6 +13,7 @@
 #include "base/base64.hpp"
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/log_control.hpp"
 #include "base/system_files.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -207,6 +208,7 @@ Access read_access(const std::string& urls, const Settings& settings) {
   }
   read_tls(properties, access);
   std::erase(access.secrets, "");
+  for (const std::string& secret : access.secrets) log::hide(secret);
   return access;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 
@@ -18,17 +19,14 @@ void Admin::pause() const {
 
 void Admin::connect() const {
   const Deadline deadline(timing::connect);
-  while (!cluster_.ping(std::min(timing::request, deadline.left()))) {
+  for (Millis wait = timing::first_ping; !cluster_.ping(wait);
+       wait = std::min(timing::request, deadline.left())) {
     pause();
-    if (!deadline.passed()) continue;
-    std::string trouble = diagnostics_.connection_trouble();
-    if (trouble.empty()) trouble = "nothing there answered as a broker does";
-    // librdkafka takes the first bytes of any answer for a length, and advises a higher limit.
-    if (trouble.contains("Invalid response size"))
-      trouble = "what answers there does not speak Kafka's protocol";
+    const Trouble trouble = diagnostics_.trouble(/*before_any_answer=*/true);
+    if (!trouble.is_refusal && !deadline.passed()) continue;
     throw RunError(
-        fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers), printable(trouble)),
-        connection_hint(trouble));
+        fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers), printable(trouble.text)),
+        trouble.hint);
   }
 }
 
@@ -77,11 +75,9 @@ Attempt<int> Admin::create(NewTopic topic) const {
 Attempt<Properties> Admin::config_of(const std::string& topic, bool is_written) const {
   Attempt<Properties> config = persist([&] { return cluster_.config_of(topic); });
   if (config || !config.error().is_permanent()) return config;
-  if (is_written) {
-    log::warn(
-        fmt::format("cannot read the configuration of topic {}, so Kafka's default limits are assumed: {}",
-                    quote(topic), config.error().text));
-  }
+  const auto say = is_written ? log::warn : log::info;
+  say(fmt::format("cannot read the configuration of topic {}, so Kafka's default limits are assumed: {}",
+                  quote(topic), config.error().text));
   return Properties();
 }
 
@@ -103,11 +99,12 @@ std::optional<std::string> Admin::outwait_members(
   }
 }
 
-RunError Admin::explain(std::string_view action, const Failure& failure) const {
-  const std::string message = fmt::format("cannot {}: {}", action, printable(failure.text));
-  const std::string trouble = diagnostics_.connection_trouble();
-  if (failure.is_permanent() || trouble.empty()) return RunError(message);
-  return RunError(fmt::format("{} ({})", message, printable(trouble)), connection_hint(trouble));
+void Admin::fail(std::string_view action, const Failure& failure) const {
+  const std::string message = fmt::format("cannot {}: {}", action, diagnostics_.explain(failure));
+  if (is_denial(failure)) throw Denied(message);
+  const Trouble trouble = diagnostics_.trouble();
+  if (failure.is_permanent() || trouble.text.empty()) throw RunError(message);
+  throw RunError(fmt::format("{} ({})", message, printable(trouble.text)), trouble.hint);
 }
 
 RunError Admin::missing(std::string_view what, const std::string& topic, std::string hint) const {

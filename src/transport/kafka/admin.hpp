@@ -58,7 +58,7 @@ class Admin {
   /// Throws RunError at a failure. `action` is such as "look up the topics".
   template <class T>
   [[nodiscard]] T require(std::string_view action, Attempt<T> answer) const {
-    if (!answer) throw explain(action, answer.error());
+    if (!answer) fail(action, answer.error());
     return *std::move(answer);
   }
 
@@ -76,7 +76,7 @@ class Admin {
 
  private:
   [[nodiscard]] Attempt<void> request_creation(const NewTopic& topic) const;
-  [[nodiscard]] RunError explain(std::string_view action, const Failure& failure) const;
+  [[noreturn]] void fail(std::string_view action, const Failure& failure) const;
 
   const Options& options_;
   const Cluster& cluster_;

@@ -15,6 +15,7 @@
 #include "base/error.hpp"
 #include "base/system_files.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -27,6 +28,12 @@ void find_sasl_plugins() {
   std::string plugins = *beside / "sasl2";
   std::error_code error;
   if (std::filesystem::is_directory(plugins, error)) sasl_set_path(SASL_PATH_TYPE_PLUGIN, plugins.data());
+}
+
+bool has_value(const rd_kafka_conf_t& conf, const char* key, std::string_view value) {
+  ErrorText text{};
+  std::size_t size = text.size();
+  return rd_kafka_conf_get(&conf, key, text.data(), &size) == RD_KAFKA_CONF_OK && text.data() == value;
 }
 
 }  // namespace
@@ -56,9 +63,16 @@ Client::Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& 
   } else {
     rd_kafka_conf_set_rebalance_cb(conf.get(), on_rebalance);
   }
+  if (has_value(*conf, "enable.ssl.certificate.verification", "true"))
+    rd_kafka_conf_set_ssl_cert_verify_cb(conf.get(), on_certificate);
+  // A token is renewed when a queue is served, and nobody polls an idle producer or a blocked consumer.
+  const bool uses_tokens = has_value(*conf, "sasl.mechanisms", "OAUTHBEARER");
+  if (uses_tokens) rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
   handle_.reset(rd_kafka_new(type, conf.get(), why.data(), why.size()));
   if (!handle_) throw refused();
   [[maybe_unused]] const auto* owned_by_the_handle = conf.release();
+  // It fails only where security.protocol has no SASL, and so no token is needed.
+  if (uses_tokens) static_cast<void>(check(rd_kafka_sasl_background_callbacks_enable(get())));
 }
 
 std::optional<Failure> Client::fatal_error() const {
@@ -75,14 +89,34 @@ void Client::mute() {
 
 void Client::relay(int level, std::string_view facility, std::string_view message) {
   const std::scoped_lock lock(mutex_);
-  if (diagnostics_ != nullptr) diagnostics_->relay(level, facility, message);
+  if (diagnostics_ == nullptr) return;
+  if (facility == "FAIL") {
+    diagnostics_->relay(level, facility, with_certificate_flaw(message, certificate_flaw_));
+  } else {
+    diagnostics_->relay(level, facility, message);
+  }
 }
 
 void Client::on_log(const rd_kafka_t* handle, int level, const char* facility, const char* message) noexcept {
   auto& client = *static_cast<Client*>(rd_kafka_opaque(handle));
   const std::string_view kind = facility;
   if (kind == "FAIL" || kind == "REQTMOUT") ++client.disruptions_;
+  // The records of such a transaction are only said to be purged.
+  if (kind == "TXNERR" &&
+      std::string_view(message).contains(rd_kafka_err2str(RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)))
+    client.was_denied_a_topic_ = true;
   client.relay(level, kind, message);
+}
+
+/// It only learns OpenSSL's verdict, and leaves it as it is.
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is librdkafka's
+int Client::on_certificate(rd_kafka_t* /*handle*/, const char* /*broker*/, std::int32_t /*broker_id*/,
+                           int* x509_error, int /*depth*/, const char* /*certificate*/, std::size_t /*size*/,
+                           char* why, std::size_t /*why_size*/, void* self) noexcept {
+  if (*x509_error == 0) return 1;
+  static_cast<Client*>(self)->certificate_flaw_ = *x509_error;
+  *why = '\0';
+  return 0;
 }
 
 void Client::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void* self) noexcept {
@@ -109,9 +143,10 @@ void Client::on_delivery(rd_kafka_t* /*handle*/, const rd_kafka_message_t* messa
   }
   std::optional<Failure>& noted = static_cast<Client*>(self)->notes_.undelivered;
   if (noted && (noted->is_permanent() || !Failure{.code = message->err}.is_permanent())) return;
-  noted = Failure{message->err,
-                  fmt::format("topic {} did not take a record: {}", quote(rd_kafka_topic_name(message->rkt)),
-                              rd_kafka_err2str(message->err))};
+  const std::string_view topic = rd_kafka_topic_name(message->rkt);
+  noted = on_topic(Failure{message->err, fmt::format("topic {} did not take a record: {}", quote(topic),
+                                                     rd_kafka_err2str(message->err))},
+                   "Write", topic);
 }
 
 void Client::on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,

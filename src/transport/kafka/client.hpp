@@ -39,6 +39,8 @@ class Client {
   [[nodiscard]] Notes& notes() { return notes_; }
   /// Grows when a connection breaks or a request times out.
   [[nodiscard]] std::uint64_t disruptions() const { return disruptions_; }
+  /// Whether a transaction has failed for want of a right to one of its topics.
+  [[nodiscard]] bool was_denied_a_topic() const { return was_denied_a_topic_; }
   /// After one of these the handle is of no more use.
   [[nodiscard]] std::optional<Failure> fatal_error() const;
   /// Stops logging, after which this may outlive the Diagnostics.
@@ -48,6 +50,9 @@ class Client {
   void relay(int level, std::string_view facility, std::string_view message);
 
   static void on_log(const rd_kafka_t* handle, int level, const char* facility, const char* message) noexcept;
+  static int on_certificate(rd_kafka_t* handle, const char* broker, std::int32_t broker_id, int* x509_error,
+                            int depth, const char* certificate, std::size_t size, char* why,
+                            std::size_t why_size, void* self) noexcept;
   static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self) noexcept;
   static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self) noexcept;
   static void on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,
@@ -57,6 +62,8 @@ class Client {
   Diagnostics* diagnostics_;  // guarded by mutex_; null once muted
   Notes notes_;
   std::atomic<std::uint64_t> disruptions_ = 0;
+  std::atomic<bool> was_denied_a_topic_ = false;
+  std::atomic<int> certificate_flaw_ = 0;
   Owned<rd_kafka_t> handle_;  // last, since its threads use the rest
 };
 

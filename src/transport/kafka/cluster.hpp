@@ -31,6 +31,12 @@ enum class Mark : std::uint8_t {
 /// By topic.
 using PartitionCounts = std::map<std::string, int>;
 
+struct Rights {
+  bool read = false;
+  bool write = false;
+};
+using TopicRights = std::map<std::string, Rights>;
+
 /// Questions to the cluster about topics and the group's offsets. Each is one try, which ends within
 /// seconds. Safe to use from any thread.
 class Cluster {
@@ -47,11 +53,15 @@ class Cluster {
   [[nodiscard]] Attempt<void> create(const NewTopic& topic) const;
   /// The topic's UUID. Empty on brokers that have none.
   [[nodiscard]] Attempt<std::string> id_of(const std::string& topic) const;
+  /// Leaves out the topics that do not exist, and those of which the brokers do not tell.
+  [[nodiscard]] Attempt<TopicRights> rights_on(const std::vector<std::string>& topics) const;
   /// Succeeds also if there is no such topic.
   [[nodiscard]] Attempt<void> delete_topic(const std::string& topic) const;
   [[nodiscard]] Attempt<void> delete_records(const Offsets& before) const;
 
   [[nodiscard]] Attempt<Offsets> offsets_at(Mark mark, const Partitions& partitions) const;
+  /// Those of the first committed records with this timestamp or a later one, where there are any.
+  [[nodiscard]] Attempt<Offsets> offsets_since(std::int64_t millis, const Partitions& partitions) const;
   /// Waits for transactions that hold offsets to end. Leaves out the partitions that have none.
   [[nodiscard]] Attempt<Offsets> committed(const Partitions& partitions) const;
 

@@ -2,6 +2,7 @@
 
 #include "transport/kafka/admin_call.hpp"
 #include "transport/kafka/cluster.hpp"
+#include "transport/kafka/rights.hpp"
 
 // Cluster's requests about consumer groups.
 
@@ -113,10 +114,11 @@ Attempt<void> Cluster::delete_offsets(const std::string& group, const Partitions
   rd_kafka_DeleteConsumerGroupOffsets(client_.get(), requests.data(), requests.size(), call.options(),
                                       call.queue());
   const auto event = call.result();
-  if (!event) return unless_unknown_group<void>(event.error());
+  if (!event) return unless_unknown_group<void>(on_group(event.error(), "Delete", group));
   return offsets_in(items(rd_kafka_DeleteConsumerGroupOffsets_result_groups,
                           rd_kafka_event_DeleteConsumerGroupOffsets_result(event->get())))
-      .transform([](const Offsets&) {});
+      .transform([](const Offsets&) {})
+      .transform_error([&](const Failure& failure) { return on_group(failure, "Delete", group); });
 }
 
 Attempt<void> Cluster::delete_group(const std::string& group) const {
@@ -125,10 +127,11 @@ Attempt<void> Cluster::delete_group(const std::string& group) const {
   const AdminCall call(client_.get());
   rd_kafka_DeleteGroups(client_.get(), requests.data(), requests.size(), call.options(), call.queue());
   const auto event = call.result();
-  if (!event) return unless_unknown_group<void>(event.error());
+  if (!event) return unless_unknown_group<void>(on_group(event.error(), "Delete", group));
   return offsets_in(
              items(rd_kafka_DeleteGroups_result_groups, rd_kafka_event_DeleteGroups_result(event->get())))
-      .transform([](const Offsets&) {});
+      .transform([](const Offsets&) {})
+      .transform_error([&](const Failure& failure) { return on_group(failure, "Delete", group); });
 }
 
 }  // namespace weir::kafka

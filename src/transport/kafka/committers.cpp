@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -50,8 +51,14 @@ class ProducingCommitter : public Committer {
   Producer& producer() { return *shared_producer(); }
   void discard_producer() { producer_.reset(); }
 
+  void throw_if_denied(std::string_view action, const Failure& failure) {
+    if (is_denial(failure))
+      diagnostics_.tolerate(action, on_producer(failure, plan_.settings.transactional_id(plan_.member)));
+  }
+
   /// Throws if the work would only fail again.
   void report(const Failure& failure) {
+    throw_if_denied("commit", failure);
     if (failure.is_permanent()) {
       throw RunError(fmt::format("Kafka refuses weir's output: {}", printable(failure.text)),
                      "nothing is lost: remove the cause and start weir again");
@@ -86,6 +93,7 @@ class ExactlyOnce final : public ProducingCommitter {
       return true;
     }
     const Failure failure = producer().cause_of(Failure::of(*error));
+    throw_if_denied("use transactions", failure);
     if (failure.is_permanent()) {
       throw RunError(fmt::format("cannot use transactions: {}", printable(failure.text)),
                      "--guarantee at-least-once needs none");

@@ -8,19 +8,16 @@
 
 #include "base/error.hpp"
 #include "base/log.hpp"
+#include "base/log_control.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 namespace {
 
 /// What weir reports in its own words, and notes about settings meant for another kind of client.
 constexpr auto unrelayed = std::to_array<std::string_view>(
-    {"CONFWARN", "TERMINATE", "TXNERR", "FATAL", "COMMITFAIL", "GETPID", "ADDPARTS"});
-
-/// "host:9092/bootstrap: Connect failed (after 0ms in state CONNECT)" loses the part in brackets.
-std::string_view without_client_state(std::string_view message) {
-  return message.substr(0, message.rfind(" (after "));
-}
+    {"CONFWARN", "TERMINATE", "TXNERR", "FATAL", "COMMITFAIL", "GETPID", "ADDPARTS", "SSLCERTVRFY"});
 
 }  // namespace
 
@@ -36,8 +33,13 @@ void Diagnostics::warn(std::string_view kind, std::string_view message) {
 }
 
 void Diagnostics::tolerate(std::string_view action, const Failure& failure) {
-  if (failure.is_permanent()) throw RunError(fmt::format("cannot {}: {}", action, printable(failure.text)));
+  if (is_denial(failure)) throw Denied(fmt::format("cannot {}: {}", action, explain(failure)));
+  if (failure.is_permanent()) throw RunError(fmt::format("cannot {}: {}", action, explain(failure)));
   warn(action, fmt::format("waiting to {}: {}", action, failure.text));
+}
+
+std::string Diagnostics::explain(const Failure& failure) const {
+  return printable(on_group(failure, "Read", settings_.group()).text);
 }
 
 void Diagnostics::relay(int level, std::string_view facility, std::string_view message) {
@@ -46,15 +48,9 @@ void Diagnostics::relay(int level, std::string_view facility, std::string_view m
     lapse_forgotten_ = Deadline(timing::lapse);
   }
   if (level == LOG_DEBUG) {  // asked for with -X debug=...
-    log::info(redact(fmt::format("{}: {}", facility, message)));
+    log::debug(redact(fmt::format("{}: {}", facility, message)));
   } else if (facility == "FAIL") {
-    const std::string trouble = redact(without_client_state(message));
-    std::unique_lock lock(mutex_);
-    connection_trouble_ = trouble;
-    // Brokers close idle connections, which librdkafka reports at a lower level.
-    if (!started_ || level > LOG_WARNING) return;
-    lock.unlock();
-    warn(facility, fmt::format("trouble with a broker, retrying: {}", trouble));
+    note_break(level, redact(message));
   } else if (level > LOG_WARNING || std::ranges::contains(unrelayed, facility)) {
     return;
   } else if (facility == "OFFSET") {  // auto.offset.reset skipped records: every such line counts
@@ -64,33 +60,32 @@ void Diagnostics::relay(int level, std::string_view facility, std::string_view m
   }
 }
 
+void Diagnostics::note_break(int level, std::string message) {
+  const Trouble trouble = diagnose(message, /*before_any_answer=*/false);
+  {
+    const std::scoped_lock lock(mutex_);
+    // Other attempts of the same start may end in a mere hang-up, which says less.
+    if (started_ || trouble.is_refusal || !diagnose(last_break_, /*before_any_answer=*/false).is_refusal)
+      last_break_ = std::move(message);
+    // Brokers close idle connections, which librdkafka reports at a lower level.
+    if (!started_ || level > LOG_WARNING) return;
+  }
+  warn(trouble.is_refusal ? "refusal" : "break", "trouble with a broker, retrying: " + trouble.text);
+}
+
 void Diagnostics::started() {
   const std::scoped_lock lock(mutex_);
   started_ = true;
 }
 
-std::string Diagnostics::connection_trouble() const {
+Trouble Diagnostics::trouble(bool before_any_answer) const {
   const std::scoped_lock lock(mutex_);
-  return connection_trouble_;
+  return diagnose(last_break_, before_any_answer);
 }
 
 bool Diagnostics::has_session_lapsed() const {
   const std::scoped_lock lock(mutex_);
   return !lapse_forgotten_.passed();
-}
-
-std::string connection_hint(std::string_view trouble) {
-  if (trouble.contains("Connection refused")) {
-    return "nothing listens there: check the port, that the broker is running, and its advertised.listeners";
-  }
-  if (trouble.contains("Failed to resolve"))
-    return "check the host name, and the broker's advertised.listeners";
-  if (trouble.contains("SASL") && !trouble.contains("Disconnected")) {
-    return "check sasl.mechanism, sasl.username and sasl.password";
-  }
-  if (trouble.contains("SSL handshake")) return "check that this port speaks TLS, and the ssl.* settings";
-  return "check that this is a Kafka broker's port, that no firewall is in the way, and that "
-         "security.protocol matches the listener";
 }
 
 }  // namespace weir::kafka

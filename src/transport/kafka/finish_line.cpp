@@ -28,6 +28,7 @@ FinishLine::FinishLine(const runtime::Topology& topology, const Layout& layout, 
                        const Cluster& cluster, runtime::Progress& progress, runtime::Ending ending)
     : topology_(topology),
       placement_(layout.wiring.placement),
+      first_offsets_(layout.first_offsets),
       routed_(routed),
       cluster_(cluster),
       progress_(progress),
@@ -77,6 +78,7 @@ Attempt<void> FinishLine::measure() {
     Attempt<Offsets> starts = cluster_.offsets_at(Mark::start, leg.partitions);
     Attempt<Offsets> from = starts ? cluster_.committed(leg.partitions) : starts;
     if (!from) return std::unexpected(from.error());
+    from->insert(first_offsets_.begin(), first_offsets_.end());
     from->merge(*starts);
     for (const auto& [partition, end] : *leg.goal) {
       const std::int64_t first = std::min(from->at(partition).offset, end.offset);

@@ -69,6 +69,7 @@ class FinishLine {
 
   const runtime::Topology& topology_;
   const runtime::Placement& placement_;
+  const Offsets& first_offsets_;
   const RoutedTopics& routed_;
   const Cluster& cluster_;
   runtime::Progress& progress_;

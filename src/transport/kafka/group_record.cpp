@@ -209,6 +209,7 @@ void GroupRecord::confirm() {
     const QueryRecord& record = wanted_.at(query.name);
     const bool is_new = !manifest_.is_established(query.name);
     if (is_new) warn_of_missed_rows(query);
+    if (is_new) warn_of_older_members(query);
     if (!is_new && *manifest_.find(query.name) == record) continue;
     entries.push_back(ManifestEntry::query(query.name, record));
     if (is_new) entries.push_back(ManifestEntry::no_claim(query.name));
@@ -238,6 +239,15 @@ void GroupRecord::warn_of_missed_rows(const StatefulQuery& query) const {
         "of that table; to give it them, run it in another --group, or start this one afresh with `{}`",
         printable(query.name), quote(topic.name), reset_command(options_)));
   }
+}
+
+void GroupRecord::warn_of_older_members(const StatefulQuery& query) const {
+  if (!has_offsets(wanted_.at(query.name), offsets_)) return;
+  if (connection_.cluster.members(options_.group).value_or(std::vector<std::string>()).empty()) return;
+  log::warn(fmt::format(
+      "query {} is new, and group {} is running: the query misses the records that go to processes "
+      "with the earlier script, until all have this one",
+      printable(query.name), quote(options_.group)));
 }
 
 void GroupRecord::warn_of_leftovers() const {

@@ -42,6 +42,7 @@ class GroupRecord {
   void check_offsets() const;
   [[nodiscard]] bool has_stored(const QueryRecord& record) const;
   void warn_of_missed_rows(const runtime::StatefulQuery& query) const;
+  void warn_of_older_members(const runtime::StatefulQuery& query) const;
   void warn_of_leftovers() const;
 
   Connection& connection_;

@@ -11,8 +11,10 @@
 #include "transport/kafka/identity.hpp"
 #include "transport/kafka/redrive_topic.hpp"
 #include "transport/kafka/redriven_load.hpp"
+#include "transport/kafka/rights.hpp"
 #include "transport/kafka/start_up.hpp"
 #include "transport/kafka/supervisor.hpp"
+#include "transport/kafka/topic_rights.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -176,7 +178,12 @@ void KafkaTransport::run(const runtime::Pipeline& pipeline, runtime::Run& run) {
             .diagnostics = connection.diagnostics,
             .redrive = redrive,
             .finish_line = has_end ? &finish_line : nullptr};
-    return Supervisor(job, course).run();
+    try {
+      return Supervisor(job, course).run();
+    } catch (const Denied&) {
+      check_topic_rights(connection.cluster, layout, routed.partitions());  // it knows better which topic
+      throw;
+    }
   });
   if (!options_.close) return;
   if (has_arrived) {

@@ -48,8 +48,9 @@ struct Layout {
   BatchLimits batch_limits;
 
   StartPolicy start_policy = StartPolicy::earliest;
-  /// Under StartPolicy::latest: where the topics that the script feeds itself ended before it began to.
-  Offsets first_ends;
+  /// Where to begin without a committed offset, if not at the start. They are found before the script writes
+  /// anything, so that no stage skips what an earlier one sends it.
+  Offsets first_offsets;
 
   [[nodiscard]] Partitions consumed() const {
     Partitions all;

@@ -7,6 +7,7 @@
 
 #include "base/arena.hpp"
 #include "transport/kafka/consumer.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 
@@ -21,7 +22,7 @@ Attempt<void> LogReader::read(const Partition& partition, std::int64_t end, cons
   }
   const auto stop_fetching = [&](rd_kafka_topic_t* it) { rd_kafka_consume_stop(it, partition.number); };
   const std::unique_ptr<rd_kafka_topic_t, decltype(stop_fetching)> fetching(topic.get(), stop_fetching);
-  return drain(topic.get(), partition, end, take);
+  return on_topic(drain(topic.get(), partition, end, take), "Read", partition.topic);
 }
 
 Attempt<void> LogReader::drain(rd_kafka_topic_t* topic, const Partition& partition, std::int64_t end,

@@ -23,7 +23,7 @@ class LogReader {
         stop_(std::move(stop)),
         client_(RD_KAFKA_CONSUMER, settings.for_reader(), diagnostics) {}
 
-  /// Hands over the committed records before `end`, waiting out outages and open transactions.
+  /// Hands over the committed records from `from` to before `end`, waiting out outages and open transactions.
   /// Throws Stopped.
   [[nodiscard]] Attempt<void> read(const Partition& partition, std::int64_t end, const Take& take,
                                    std::optional<std::int64_t> from = {});

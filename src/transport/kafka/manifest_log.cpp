@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "base/topic_name.hpp"
 #include "transport/kafka/log_reader.hpp"
+#include "transport/kafka/rights.hpp"
 #include "transport/kafka/topic_config.hpp"
 
 namespace weir::kafka {
@@ -33,7 +34,7 @@ Attempt<void> enqueue(const Client& producer, const std::string& topic, Manifest
 bool ManifestLog::look_up(bool is_needed) {
   if (!is_valid_topic_name(topic_)) return false;
   const Admin& admin = connection_.admin;
-  Attempt<PartitionCounts> answer = admin.partition_counts({topic_});
+  Attempt<PartitionCounts> answer = on_topic(admin.partition_counts({topic_}), "Read and Write", topic_);
   if (!answer && !is_needed && answer.error().is_permanent()) return false;
   const PartitionCounts counts = admin.require("look up the group's manifest", std::move(answer));
   exists_ = !counts.empty();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.hpp"
+
 namespace weir::kafka {
 namespace {
 
@@ -52,6 +54,13 @@ bool shares_stages(std::string_view member, const Layout& layout) {
   const std::string_view fingerprint = member.substr(member.rfind('-') + 1);
   return fingerprint.substr(std::min(fingerprint.find('.'), fingerprint.size())) ==
          fingerprint_of_stages(layout);
+}
+
+RunError joins_other_topics(std::string_view member, std::string_view group) {
+  return RunError(
+      fmt::format("member {} of group {} runs a script that joins other topics than this one does",
+                  quote(member), quote(group)),
+      "the two cannot run side by side: stop every process of the group before you start the changed script");
 }
 
 }  // namespace weir::kafka

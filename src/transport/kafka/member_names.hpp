@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.hpp"
 #include "transport/kafka/layout.hpp"
 
 namespace weir::kafka {
@@ -14,5 +15,8 @@ std::string member_name(std::string_view instance, const Layout& layout, int wor
 /// Whether a member reads the same topics together as this layout does. If it does not, the group cannot
 /// keep the two from reading one partition.
 bool shares_stages(std::string_view member, const Layout& layout);
+
+/// For a member that does not.
+[[nodiscard]] RunError joins_other_topics(std::string_view member, std::string_view group);
 
 }  // namespace weir::kafka

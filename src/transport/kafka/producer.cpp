@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -113,10 +114,11 @@ Attempt<void> Producer::enqueue(const runtime::OutputRecord& record) {
   });
   const Owned<rd_kafka_error_t> error(rd_kafka_produceva(client_.get(), fields.data(), fields.size()));
   if (error) {
-    return std::unexpected(
-        Failure{rd_kafka_error_code(error.get()),
-                fmt::format("cannot write to topic {}: {}", quote(rd_kafka_topic_name(target.handle.get())),
-                            rd_kafka_error_string(error.get()))});
+    const std::string_view topic = rd_kafka_topic_name(target.handle.get());
+    const Failure failure{
+        rd_kafka_error_code(error.get()),
+        fmt::format("cannot write to topic {}: {}", quote(topic), rd_kafka_error_string(error.get()))};
+    return std::unexpected(on_topic(failure, "Write", topic));
   }
   [[maybe_unused]] const auto* owned_by_the_message = headers.release();
   return {};
@@ -152,6 +154,8 @@ Failure Producer::cause_of(const Failure& failure) {
   const Attempt<void> delivered = check_deliveries();
   if (!delivered && delivered.error().is_permanent()) return delivered.error();
   if (std::optional<Failure> fatal = client_.fatal_error()) return *std::move(fatal);
+  if (failure.is_permanent()) return failure;
+  if (client_.was_denied_a_topic()) return Failure::of(RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED);
   return delivered ? failure : delivered.error();
 }
 

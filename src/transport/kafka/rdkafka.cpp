@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 
@@ -23,12 +24,8 @@ Failure Failure::of(const rd_kafka_topic_partition_t& entry) {
 }
 
 bool Failure::is_permanent() const {
+  if (is_denial(*this)) return true;
   switch (code) {
-    // Rights.
-    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
     // Records that a topic does not take.
     case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
     case RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE:

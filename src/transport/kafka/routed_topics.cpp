@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "transport/kafka/rights.hpp"
 #include "transport/kafka/topic_config.hpp"
 
 namespace weir::kafka {
@@ -63,7 +64,7 @@ std::optional<RoutedTopics::Opened> RoutedTopics::recall(std::string_view name) 
 Attempt<RoutedTopics::Route> RoutedTopics::prepare(NewTopic topic) const {
   const std::string name = topic.name;
   const Attempt<PartitionCounts> counts = admin_.partition_counts({name});
-  if (!counts) return std::unexpected(counts.error());
+  if (!counts) return std::unexpected(on_topic(counts.error(), "Write", name));
   const Attempt<int> count =
       counts->empty() ? admin_.create(std::move(topic)) : Attempt<int>(counts->at(name));
   if (!count) return std::unexpected(count.error());

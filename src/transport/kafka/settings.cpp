@@ -10,9 +10,12 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/log_control.hpp"
+#include "base/secrets.hpp"
 #include "base/system_files.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "transport/kafka/credentials.hpp"
 #include "transport/kafka/rdkafka.hpp"
 #include "transport/kafka/timing.hpp"
 
@@ -49,13 +52,14 @@ constexpr auto reserved = std::to_array<Reserved>({
     {"test.mock.num.brokers", "", "records would go to a mock cluster and be lost"},
 });
 
-/// librdkafka's other names for settings that weir also makes.
+/// librdkafka's other names for settings that weir also makes or reads.
 constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"acks", "request.required.acks"},
     {"metadata.broker.list", "bootstrap.servers"},
     {"queue.buffering.max.ms", "linger.ms"},
     {"compression.type", "compression.codec"},
     {"fetch.message.max.bytes", "max.partition.fetch.bytes"},
+    {"sasl.mechanism", "sasl.mechanisms"},
 });
 
 std::string canonical(std::string_view key) {
@@ -68,11 +72,6 @@ std::string canonical(std::string_view key) {
     if (key == alias) return std::string(name);
   }
   return std::string(key);
-}
-
-bool is_secret(std::string_view key) {
-  return key.contains("password") || key.contains("secret") || key.contains("passphrase") ||
-         key.ends_with(".pem") || key == "sasl.oauthbearer.config";
 }
 
 /// Anything else before an equals sign may be a stray piece of a secret, and is not shown.
@@ -105,7 +104,8 @@ void check_not_reserved(const std::string& key, std::string_view value, std::str
                    "remove the setting");
 }
 
-void check_with_librdkafka(const std::string& key, const std::string& value, std::string_view origin) {
+void check_with_librdkafka(const std::string& key, const std::string& value, std::string_view origin,
+                           bool may_show) {
   ErrorText why{};
   const Owned<rd_kafka_conf_t> conf(rd_kafka_conf_new());
   switch (rd_kafka_conf_set(conf.get(), key.c_str(), value.c_str(), why.data(), why.size())) {
@@ -114,8 +114,8 @@ void check_with_librdkafka(const std::string& key, const std::string& value, std
       throw UsageError(fmt::format("{}: librdkafka has no setting {}", origin, quote(key)),
                        suggest(key, known_keys()));
     default:
-      throw UsageError(is_secret(key) ? fmt::format("{}: the value of {} is not valid", origin, key)
-                                      : fmt::format("{}: {}", origin, printable(why.data())));
+      throw UsageError(may_show ? fmt::format("{}: {}", origin, printable(why.data()))
+                                : fmt::format("{}: the value of {} is not valid", origin, key));
   }
 }
 
@@ -185,6 +185,9 @@ Settings::Settings(const Options& options, std::optional<std::size_t> worker_byt
     }
   }
   for (const std::string& setting : options.settings) add(setting, "-X");
+  check_login(user_);
+  secrets_ = secrets_in(user_);
+  for (const std::string& secret : secrets_) log::hide(secret);
 }
 
 void Settings::add(std::string_view line, std::string_view origin) {
@@ -193,9 +196,10 @@ void Settings::add(std::string_view line, std::string_view origin) {
   if (equals == std::string_view::npos || !looks_like_a_key(key)) {
     throw UsageError(fmt::format("{}: expected key=value, with the key in lower case", origin));
   }
-  const std::string value(trim(line.substr(equals + 1)));
+  const std::string_view written = trim(line.substr(equals + 1));
+  const std::string value = resolve_references(written, fmt::format("{}: {}", origin, key));
   check_not_reserved(key, value, origin);
-  check_with_librdkafka(key, value, origin);
+  check_with_librdkafka(key, value, origin, /*may_show=*/!is_secret(key) && value == written);
   user_[key] = value;
 }
 
@@ -231,6 +235,10 @@ Properties Settings::fetch_defaults() const {
       {"queued.max.messages.kbytes", fitting(queue_bytes_, 2 * limits::kib, 1'024, 32'768)},
       {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 15'000)},
   };
+}
+
+std::string Settings::transactional_id(std::string_view member) const {
+  return fmt::format("{}-{}", group_, member);
 }
 
 Millis Settings::session() const {
@@ -276,7 +284,7 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
       {"queue.buffering.max.kbytes", fitting(queue_bytes_, limits::kib, 1'024, 65'536)},
   });
   if (guarantee_ == Guarantee::exactly_once) {
-    properties["transactional.id"] = fmt::format("{}-{}", group_, member);
+    properties["transactional.id"] = transactional_id(member);
     properties.try_emplace("transaction.timeout.ms", std::to_string(timing::transaction.count()));
   }
   // Any record that the tasks let through must fit the producer, and any batch its topic.
@@ -308,26 +316,9 @@ StartPolicy Settings::start_policy(const std::optional<std::string>& from_script
 }
 
 std::string Settings::redact(std::string_view text) const {
-  constexpr std::string_view mask = "[redacted]";
   std::string result(text);
-  const auto hide = [&](std::string_view secret) {
-    if (secret.empty()) return;
-    for (std::size_t at = result.find(secret); at != std::string::npos;
-         at = result.find(secret, at + mask.size())) {
-      result.replace(at, secret.size(), mask);
-    }
-  };
-  for (const auto& [key, value] : user_) {
-    if (!is_secret(key)) continue;
-    hide(value);
-    // librdkafka quotes an OAuth configuration from the word that it could not parse.
-    if (key != "sasl.oauthbearer.config") continue;
-    for (std::size_t start = 0; start < value.size();) {
-      const std::size_t end = std::min(value.find(' ', start), value.size());
-      hide(std::string_view(value).substr(start, end - start));
-      start = end + 1;
-    }
-  }
+  for (const std::string& secret : secrets_) log::mask(result, secret);
+  mask_tokens(result);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "transport/kafka/kafka_transport.hpp"
 #include "transport/kafka/timing.hpp"
@@ -49,12 +50,15 @@ class Settings {
   /// For a producer of a few records that may be repeated, outside any transaction.
   [[nodiscard]] Properties for_writer() const;
 
+  [[nodiscard]] const std::string& group() const { return group_; }
+  [[nodiscard]] std::string transactional_id(std::string_view member) const;
+
   /// How long a dead process stays in the group.
   [[nodiscard]] Millis session() const;
 
   /// The user's settings win over what the script says.
   [[nodiscard]] StartPolicy start_policy(const std::optional<std::string>& from_script = {}) const;
-  /// `text` without the user's passwords and keys.
+  /// `text` without the user's passwords, keys and tokens.
   [[nodiscard]] std::string redact(std::string_view text) const;
 
  private:
@@ -69,6 +73,7 @@ class Settings {
   /// What one client's queue may take.
   std::optional<std::size_t> queue_bytes_;
   Properties user_;
+  std::vector<std::string> secrets_;
 };
 
 }  // namespace weir::kafka

@@ -11,8 +11,11 @@
 #include "base/topic_name.hpp"
 #include "transport/kafka/bookmark.hpp"
 #include "transport/kafka/changes.hpp"
+#include "transport/kafka/first_offsets.hpp"
 #include "transport/kafka/member_names.hpp"
+#include "transport/kafka/rights.hpp"
 #include "transport/kafka/topic_config.hpp"
+#include "transport/kafka/topic_rights.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -59,19 +62,22 @@ class StartUp {
       if (!topics_[id].is_internal()) place_external(id);
     }
     place_stages();
+    check_topic_rights(connection_.cluster, layout_);
     if (record_.is_kept()) outwait_other_stages();
     record_.claim(layout_);
     for (TopicId id = 0; id < topics_.size(); ++id) {
       if (topics_[id].is_internal() && layout_.topics[id].is_real()) place_internal(id);
     }
     if (layout_.bookmarks) place_bookmarks();
+    if (has_created_) check_topic_rights(connection_.cluster, layout_);
     record_.confirm();
 
     if (batch_bytes_.empty()) batch_bytes_.push_back(max_batch_bytes({}));
     layout_.batch_limits = {.smallest = std::ranges::min(batch_bytes_),
                             .largest = std::ranges::max(batch_bytes_)};
-    layout_.start_policy = connection_.settings.start_policy(pipeline_.topology().offset_reset);
-    if (layout_.start_policy == StartPolicy::latest) note_first_ends();
+    if (!options_.start)
+      layout_.start_policy = connection_.settings.start_policy(pipeline_.topology().offset_reset);
+    layout_.first_offsets = choose_first_offsets(connection_, pipeline_.topology(), layout_);
     return std::move(layout_);
   }
 
@@ -126,7 +132,9 @@ class StartUp {
     for (const PlacedTopic& topic : layout_.topics) {
       if (topic.is_real()) names.push_back(topic.name);
     }
-    counts_ = admin_.require("look up the topics", admin_.partition_counts(names));
+    Attempt<PartitionCounts> counts = admin_.partition_counts(names);
+    if (!counts && is_denial(counts.error())) check_topic_rights(connection_.cluster, layout_);
+    counts_ = admin_.require("look up the topics", std::move(counts));
     for (TopicId id = 0; id < topics_.size(); ++id) {
       const Topic& topic = topics_[id];
       if (!topic.is_input() || layout_.topics[id].is_loaded) continue;
@@ -220,11 +228,7 @@ class StartUp {
   void outwait_other_stages() const {
     const std::optional<std::string> rival = admin_.outwait_members(
         connection_.settings.session(), [&](std::string_view name) { return !shares_stages(name, layout_); });
-    if (!rival) return;
-    throw RunError(
-        fmt::format("member {} of group {} runs a script that joins other topics than this one does",
-                    quote(*rival), quote(options_.group)),
-        "stop every process of the group before you start the changed script");
+    if (rival) throw joins_other_topics(*rival, options_.group);
   }
 
   void place_internal(TopicId id) {
@@ -263,8 +267,10 @@ class StartUp {
   /// Creates the topic if it is missing, and gives its configuration.
   Properties place(PlacedTopic& topic) {
     const std::string shown = quote(topic.name);
-    if (!counts_.contains(topic.name))
+    if (!counts_.contains(topic.name)) {
       counts_[topic.name] = admin_.require("create topic " + shown, admin_.create(topic.recipe));
+      has_created_ = true;
+    }
     topic.recipe.partitions = counts_.at(topic.name);
     topic.partitions = partitions_of(topic.name, topic.recipe.partitions);
 
@@ -284,21 +290,6 @@ class StartUp {
                    "it needs one partition and cleanup.policy=compact");
   }
 
-  void note_first_ends() {
-    Partitions fed;
-    Partitions internal;
-    for (TopicId id = 0; id < topics_.size(); ++id) {
-      const PlacedTopic& topic = layout_.topics[id];
-      Partitions& list = topics_[id].is_internal() ? internal : fed;
-      if (topic.is_consumed && topic.is_written)
-        list.insert(list.end(), topic.partitions.begin(), topic.partitions.end());
-    }
-    layout_.first_ends = admin_.require("read the end offsets", admin_.offsets_at(Mark::stable_end, fed));
-    // Whatever a repartition topic holds was sent by the group, and must arrive.
-    layout_.first_ends.merge(
-        admin_.require("read the start offsets", admin_.offsets_at(Mark::start, internal)));
-  }
-
   const Connection& connection_;
   const Options& options_;
   const Admin& admin_;
@@ -307,6 +298,7 @@ class StartUp {
   GroupRecord& record_;
   Layout layout_;
   PartitionCounts counts_;
+  bool has_created_ = false;
   std::vector<Properties> configs_;  // by TopicId
   std::vector<std::size_t> batch_bytes_;
 };

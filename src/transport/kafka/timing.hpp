@@ -18,6 +18,8 @@ inline constexpr Millis tick{50};
 inline constexpr Millis restore_wait{2};
 /// For the first answer from any broker.
 inline constexpr Millis connect{8'000};
+/// After this a refusal counts, if no other broker has answered.
+inline constexpr Millis first_ping{1'000};
 /// For each later step of start-up.
 inline constexpr Millis start_up_step{15'000};
 /// For one request that is repeated if it fails.

@@ -6,7 +6,9 @@
 #include "base/text.hpp"
 #include "base/topic_name.hpp"
 #include "transport/kafka/admin.hpp"
+#include "transport/kafka/first_offsets.hpp"
 #include "transport/kafka/log_reader.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 
@@ -26,24 +28,26 @@ std::uint64_t read_topic(const Options& options, const Reading& reading,
   const Admin admin(options, cluster, diagnostics, stop);
 
   admin.connect();
-  const PartitionCounts counts = admin.require("look up the topic", admin.partition_counts({topic}));
+  const PartitionCounts counts =
+      admin.require("look up the topic", on_topic(admin.partition_counts({topic}), "Read", topic));
   if (counts.empty()) throw admin.missing("topic", topic, "");
   const Partitions partitions = partitions_of(topic, counts.at(topic));
   const Offsets ends = admin.require("read the end offsets", admin.offsets_at(Mark::end, partitions));
-  const Offsets starts = admin.require("read the start offsets", admin.offsets_at(Mark::start, partitions));
+  const Offsets starts = offsets_for(admin, cluster, options.start.value_or(Start()), partitions);
   diagnostics.started();
 
   LogReader reader(settings, diagnostics, stop);
   std::uint64_t count = 0;
+  const auto take_and_count = [&](const Record& record) {
+    take(record);
+    return ++count != reading.limit;
+  };
   for (const auto& [partition, end] : ends) {
     if (count == reading.limit) break;
     if (starts.at(partition).offset >= end.offset) continue;
-    const Attempt<void> read = reader.read(partition, end.offset, [&](const Record& record) {
-      take(record);
-      return ++count != reading.limit;
-    });
-    if (read) continue;
-    throw RunError(fmt::format("cannot read {}: {}", describe(partition), printable(read.error().text)));
+    // Retention may move the start before the reading begins.
+    const std::int64_t from = options.start ? starts.at(partition).offset : RD_KAFKA_OFFSET_BEGINNING;
+    admin.require("read " + describe(partition), reader.read(partition, end.offset, take_and_count, from));
   }
   return count;
 }

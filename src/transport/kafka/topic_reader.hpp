@@ -21,9 +21,9 @@ struct Reading {
 /// Calls `take` with a topic's committed records, one partition after another, up to the end offsets seen
 /// at start. A record's bytes last for that call. Gives the number of records.
 ///
-/// Of `options` only the brokers and the settings count: no group is joined and nothing is committed.
-/// Throws UsageError at a bad name or setting, and RunError if the cluster or the topic is not there.
-/// Once reading, it waits out outages and transactions that were open at start.
+/// Of `options` only the brokers, the start and the settings count: no group is joined and nothing is
+/// committed. Throws UsageError at a bad name or setting, and RunError if the cluster or the topic is not
+/// there. Once reading, it waits out outages and transactions that were open at start.
 std::uint64_t read_topic(const Options& options, const Reading& reading,
                          const std::function<void(const Record&)>& take);
 

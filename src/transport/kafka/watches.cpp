@@ -104,8 +104,11 @@ void Purger::purge() {
   if (topics_.empty()) return;
   Offsets read = job_.cluster.offsets_of(job_.options.group).value_or(Offsets());
   std::erase_if(read, [&](const auto& entry) { return !topics_.contains(entry.first.topic); });
+  for (const std::string& topic : topics_)
+    read.try_emplace({topic, 0});  // it deletes nothing, but tries the right
   const Attempt<void> deleted = job_.cluster.delete_records(read);
   due_ = Deadline(timing::purge);
+  if (deleted) has_warned_ = false;
   if (deleted || !deleted.error().is_permanent() || std::exchange(has_warned_, true)) return;
   log::warn(fmt::format("cannot delete what was read from the repartition topics, so they will grow: {}",
                         deleted.error().text));

@@ -62,7 +62,7 @@ class Purger {
  private:
   const Job& job_;
   std::set<std::string> topics_;
-  Deadline due_{timing::purge};
+  Deadline due_{timing::cluster_check};  // so that a missing right is told soon
   bool has_warned_ = false;
 };
 

@@ -10,6 +10,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "transport/kafka/identity.hpp"
+#include "transport/kafka/member_names.hpp"
+#include "transport/kafka/rights.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -39,6 +41,16 @@ Consumer::Subscription subscription_of(const Layout& layout) {
 std::size_t queue_bytes_of(const Settings& settings) {
   constexpr std::size_t most = commit::Site::most_queue_bytes;
   return std::clamp(settings.queue_bytes().value_or(most), limits::mib, most);
+}
+
+/// Start-up has asked this too. But two versions of a script may start at one moment, or an old one may wake
+/// up, and each would then read partitions that the other takes for its own.
+void check_other_members(const Job& job) {
+  const Attempt<std::vector<std::string>> members = job.cluster.members(job.options.group);
+  if (!members) return;
+  for (const std::string& member : *members) {
+    if (!shares_stages(member, job.layout)) throw joins_other_topics(member, job.options.group);
+  }
 }
 
 }  // namespace
@@ -183,6 +195,7 @@ void Worker::rebalance() {
     join();  // we were out of the group unawares, so what we hold may be another's
   } else {
     if (!standing_by_) standing_by_.emplace(timing::second_round);
+    if (!consumer_->moving().empty()) check_other_members(job_);
     in_place_ = get_in_place();
     if (!in_place_) back_off();
   }
@@ -201,33 +214,24 @@ bool Worker::settle() {
   return true;
 }
 
-std::optional<Offsets> Worker::first_offsets(Partitions partitions) {
-  // Whatever is in a repartition topic was written for us.
+std::optional<Offsets> Worker::first_offsets(const Partitions& partitions) {
   const runtime::Topology& topology = job_.pipeline.topology();
-  Partitions internal;
-  std::erase_if(partitions, [&](const Partition& partition) {
-    if (!topology.topics[topology.find_topic(partition.topic).value()].is_internal()) return false;
-    internal.push_back(partition);
-    return true;
-  });
-  const StartPolicy policy = job_.layout.start_policy;
-  if (policy == StartPolicy::refuse && !partitions.empty()) {
+  for (const Partition& partition : partitions) {
+    if (job_.layout.start_policy != StartPolicy::refuse) break;
+    if (topology.topics[topology.find_topic(partition.topic).value()].is_internal()) continue;
     throw RunError(fmt::format("group {} has no offset for {}, and auto.offset.reset is \"error\"",
-                               quote(job_.options.group), describe(partitions.front())));
+                               quote(job_.options.group), describe(partition)));
   }
-  Attempt<Offsets> offsets =
-      job_.cluster.offsets_at(policy == StartPolicy::latest ? Mark::stable_end : Mark::start, partitions);
-  const Attempt<Offsets> beginnings = offsets ? job_.cluster.offsets_at(Mark::start, internal) : offsets;
-  if (!beginnings) {
-    job_.diagnostics.tolerate("find where to start", beginnings.error());
+  Attempt<Offsets> offsets = job_.cluster.offsets_at(Mark::start, partitions);
+  if (!offsets) {
+    job_.diagnostics.tolerate("find where to start", offsets.error());
     return std::nullopt;
   }
-  // A later stage must not skip what an earlier one has written since the start.
   for (auto& [partition, position] : *offsets) {
-    const auto noted = job_.layout.first_ends.find(partition);
-    if (noted != job_.layout.first_ends.end()) position = noted->second;
+    const auto noted = job_.layout.first_offsets.find(partition);
+    if (noted != job_.layout.first_offsets.end())
+      position.offset = std::max(position.offset, noted->second.offset);
   }
-  offsets->insert(beginnings->begin(), beginnings->end());
   return *std::move(offsets);
 }
 
@@ -328,7 +332,8 @@ void Worker::handle_error(const rd_kafka_message_t& message) {
   const Partition partition = partition_of(message);
   if (failure.code != RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET &&
       failure.code != RD_KAFKA_RESP_ERR__LOG_TRUNCATION) {
-    job_.diagnostics.tolerate(fmt::format("read {}", describe(partition)), failure);
+    job_.diagnostics.tolerate(fmt::format("read {}", describe(partition)),
+                              on_topic(failure, "Read", partition.topic));
     return;
   }
   const std::optional<commit::Crew::Intake> intake = crew_.intake(partition);

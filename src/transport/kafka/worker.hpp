@@ -38,7 +38,7 @@ class Worker final : private commit::Feed {
   void rebalance();
   /// Gets the crew in step and the consumer in place, answering an assignment if one is waiting.
   [[nodiscard]] bool get_in_place();
-  [[nodiscard]] std::optional<Offsets> first_offsets(Partitions partitions);
+  [[nodiscard]] std::optional<Offsets> first_offsets(const Partitions& partitions);
   [[nodiscard]] bool settle();
   void back_off();
 

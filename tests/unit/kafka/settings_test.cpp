@@ -61,6 +61,20 @@ TEST(Settings, SecretsStayOutOfMessages) {
   EXPECT_EQ(settings.redact("hunter2, hunter2 at b=two"), "[redacted], [redacted] at [redacted]");
 }
 
+TEST(Settings, TokensAndPasswordsInUrlsAreRedacted) {
+  const Settings settings = with({"sasl.oauthbearer.token.endpoint.url=https://id:pw1@login.example/a@b"});
+  EXPECT_EQ(settings.redact("id:pw1@ gave \"eyJhbGciOiJub25lIn0.eyJzdWIiOiJ3In0.c2ln\" for keyJ"),
+            "id:[redacted]@ gave \"[redacted]\" for keyJ");
+}
+
+TEST(Settings, ALoginThatCannotWorkIsRefused) {
+  const auto with_sasl = [](const std::string& setting) {
+    return refusal({.brokers = "b:1", .group = "g", .settings = {"security.protocol=sasl_ssl", setting}});
+  };
+  EXPECT_TRUE(with_sasl("sasl.password=x").contains("needs sasl.mechanism"));
+  EXPECT_TRUE(with_sasl("sasl.mechanism=OAUTHBEARER").contains("a way to get tokens"));
+}
+
 TEST(Settings, CommandLineOverridesTheFileAndBrokersOverridesBoth) {
   const Scratch scratch;
   const auto file = scratch.path() / "kafka.properties";
