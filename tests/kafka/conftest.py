@@ -4,11 +4,15 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("tests.kafka.harness", "tests.kafka.ordeal", "tests.kafka.witness")
+pytest.register_assert_rewrite(
+    "tests.kafka.harness", "tests.kafka.ordeal", "tests.kafka.secured", "tests.kafka.witness"
+)
 
 from tests.kafka.harness import App  # noqa: E402
+from tests.kafka.secured import PASSWORD, Secured  # noqa: E402
 from tests.kafka.witness import Witness  # noqa: E402
 from tools.broker import Cluster  # noqa: E402
+from tools.broker.secured import SecuredCluster  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +25,13 @@ def kafka(cluster: Cluster) -> Iterator[Witness]:
 def app(weir: Path, kafka: Witness, tmp_path: Path) -> Iterator[App]:
     with closing(App(weir, kafka, tmp_path)) as application:
         yield application
+
+
+@pytest.fixture(scope="session")
+def secured(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Secured]:
+    """A second broker, for all that needs TLS, a login or ACLs."""
+    with (
+        SecuredCluster(tmp_path_factory.mktemp("secured"), {"weir": PASSWORD}) as broker,
+        closing(Witness(broker.bootstrap)) as witness,
+    ):
+        yield Secured(broker, witness)

@@ -49,7 +49,7 @@ SETTINGS = {
 }
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     ports = []
     # The system's generator, because a test may have seeded the shared one.
     for port in random.SystemRandom().sample(PORTS, len(PORTS)):
@@ -128,7 +128,7 @@ class Cluster:
         if not 1 <= nodes <= MAX_NODES:
             raise BrokerError(f"a cluster has 1 to {MAX_NODES} nodes, not {nodes}")
         self.folder = Path(folder).resolve()
-        ports = _free_ports(2 * nodes)
+        ports = free_ports(2 * nodes)
         self._nodes = [_Node(self.folder / f"node-{n}", ports[n], ports[nodes + n]) for n in range(nodes)]
         self._detached = detached
         self._formatted = False

@@ -6,6 +6,7 @@ dependencies:
   - python=3.13
   - pytest=9.1
   - jsonschema=4.26
+  - pyyaml=6
   - kafka-python=2.3
   - fastavro=1.12
   # Its snappy and zstandard codecs.
