@@ -69,6 +69,8 @@ def wait_until_both_work(app):
 
 def test_a_rolling_restart_to_the_next_version_gives_each_result_once(app, kafka):
     app.create_input(4)
+    for sink in ("@counts", "@added"):
+        kafka.create(topic(app, sink), 4)  # weir would make them compacted, and every result must stay
     kafka.create(topic(app, "@notes"), 2)
     kafka.produce(topic(app, "@notes"), [Record(b'{"id":%d}' % n, partition=n % 2) for n in range(10)])
     app.use_script(topic(app, FIRST), "first.sql")
