@@ -14,7 +14,7 @@ constexpr std::size_t reason_bytes = 400;
 /// What follows one of these is the script's or the schema's, and not the record's.
 constexpr auto leads_to_rule = std::to_array<std::string_view>(
     {"field ", "key ", "column ", "topic ", "header ", "expected ", " or ", "match ", "such as ", "although ",
-     "must be ", "one of ", "limit of ", "at least ", "at most ", " than "});
+     "must be ", "one of ", "limit of ", "at least ", "at most ", " than ", "point and "});
 
 bool is_in_word(char c) { return is_digit(c) || c == '_' || (to_lower(c) >= 'a' && to_lower(c) <= 'z'); }
 

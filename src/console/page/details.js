@@ -70,7 +70,10 @@ export function showFigures({ plan, status }, id, finding) {
       ["Failed expressions", total.failedExpressions > 0 ? whole(total.failedExpressions) : null, "bad"],
       ["Lag", lag === null ? null : whole(lag)],
       ["Waiting", node.isTimed || waiting > 0 ? whole(waiting) : null],
-      ["State", node.hasState ? `${whole(entries)} · ${size(bytes)}` : null],
+      [
+        "State",
+        node.hasState ? `${size(bytes)} in ${whole(entries)} ${entries === 1 ? "entry" : "entries"}` : null,
+      ],
     ]),
   );
   byId("node-finding").dataset.tone = finding.tone;
@@ -100,9 +103,13 @@ export function showResults({ plan, status }, id, rows) {
   const hasTimes = rows.some((row) => row.time);
   const lines = rows.map(({ time, cells }) => {
     const values = new Map(cells);
-    const texts = names.map((name) =>
-      Object.assign(make("span", "value", values.get(name) ?? ""), { title: values.get(name) ?? "" }),
-    );
+    const texts = names.map((name) => {
+      const text = values.get(name) ?? "";
+      const isBound = /^WINDOW(START|END)$/.test(name) && /^\d+$/.test(text);
+      return Object.assign(make("span", "value", isBound ? instant(Number(text), status.now) : text), {
+        title: text,
+      });
+    });
     return hasTimes ? [make("span", "faint", time ? instant(time, status.now) : ""), ...texts] : texts;
   });
   setChildren(byId("results"), [table(hasTimes ? ["Time", ...names] : names, lines)]);

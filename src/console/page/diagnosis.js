@@ -12,8 +12,8 @@ import { countOf, duration, instant, partitionName, percent, rate, whole } from 
 /** @type {Tone[]} */
 const GRAVEST_FIRST = ["bad", "wait", "idle", "good"];
 const LISTED_CAUSES = 5;
-/** A warning older than this is not taken for the cause of present trouble. */
-const FRESH_WARNING = 60_000;
+/** A warning or a dead letter older than this is not taken for the cause of present trouble. */
+const FRESH = 60_000;
 
 /** @type {(view: View, id: number) => number[]} */
 const feedersOf = (view, id) => view.plan.edges.filter((edge) => edge.to === id).map((edge) => edge.from);
@@ -115,7 +115,7 @@ export function explain(view, id) {
  * @type {(view: View) => [tone: Tone, headline: string, text: string] | null}
  */
 function troubleOf({ status }) {
-  const warning = status.warnings.findLast((it) => status.now - it.at < FRESH_WARNING);
+  const warning = status.warnings.findLast((it) => status.now - it.at < FRESH);
   const why = warning ? ` The log says: ${warning.message}` : "";
   if (status.isBlocked) {
     return ["bad", "The output is blocked", "Whatever reads weir's output does not take it, so weir waits."];
@@ -178,11 +178,21 @@ export function judge(view, findings) {
     tone: "good",
     text: `Records are read at ${rate(recent.in, span)}, and results written at ${rate(recent.written, span)}.`,
   });
-  if (recent.dead > 0)
-    listed.push({ node: null, tone: "bad", text: `Dead letters come at ${rate(recent.dead, span)}.` });
+  const [commonest] = view.reasons
+    .filter((it) => it.reason && status.now - it.lastSeen < FRESH)
+    .sort((a, b) => b.count - a.count);
+  if (recent.dead > 0) {
+    const why = commonest ? `, most often for this: ${commonest.reason}` : "";
+    listed.push({ node: null, tone: "bad", text: `Dead letters come at ${rate(recent.dead, span)}${why}.` });
+  }
   const headline =
     flowing === queries.length
       ? "Results are coming out"
       : `Results are coming out of ${flowing} of ${queries.length} queries`;
-  return { tone: gravest === "bad" ? "wait" : "good", headline, causes: listed };
+  const isLast = (/** @type {number} */ id) =>
+    !plan.edges.some((edge) => edge.from === id && !edge.isDeadLetters);
+  const reachesAnEnd = findings.some(
+    (it, id) => it.tone === "good" && isLast(id) && !plan.nodes[id].holdsOnlyDeadLetters,
+  );
+  return { tone: gravest === "bad" || !reachesAnEnd ? "wait" : "good", headline, causes: listed };
 }

@@ -10,40 +10,45 @@ import { rate, short, whole } from "./words.js";
 
 /** A graph is shrunk to fit only as far as it stays easy to read, unless all of it is asked for. */
 const READABLE_SCALE = 0.72;
-const LABEL_ROOM = 20;
+const LABEL_HEIGHT = 21;
+const LABEL_WIDTH = 70;
+/** So many edges can enter a node side by side, each with its rate. */
+const MOST_PORTS = 3;
 /** @type {Record<string, [number, number]>} */
 const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** @param {Slot[]} route */
-function pathThrough(route) {
-  let path = `M${route[0].x + NODE_WIDTH} ${route[0].y}`;
-  for (let i = 1; i < route.length; i++) {
-    const [from, to] = [route[i - 1], route[i]];
-    const left = from.x + NODE_WIDTH;
-    const bend = Math.abs(to.x - left) / 2;
-    const dip = to.x < left ? 1.5 * NODE_HEIGHT : 0;
-    path += `C${left + bend} ${from.y + dip} ${to.x - bend} ${to.y + dip} ${to.x - 6} ${to.y}`;
-    if (i < route.length - 1) path += `H${to.x + NODE_WIDTH}`;
-  }
-  return path;
-}
-
 /**
- * The middle of a route's first gap, or the nearest place below that no other label has.
+ * An edge's line, where it ends and where its rate stands. That is on a level stretch before its end, or
+ * after its start if too many share the end.
  * @param {Slot[]} route
- * @param {{x: number, y: number}[]} taken
  */
-function placeLabel([from, to], taken) {
-  const dip = to.x <= from.x ? 1.125 * NODE_HEIGHT : 0;
-  const place = { x: (from.x + NODE_WIDTH + to.x) / 2 - 2, y: (from.y + to.y) / 2 + dip };
-  while (taken.some((it) => it.x === place.x && Math.abs(it.y - place.y) < LABEL_ROOM))
-    place.y += LABEL_ROOM / 2;
-  taken.push(place);
-  return place;
+function trace(route) {
+  const [start, last, end] = [route[0], route[route.length - 2], route[route.length - 1]];
+  const isCrowded = end.before.length > MOST_PORTS;
+  const isBack = end.x <= start.x;
+  const port = end.before.toSorted((a, b) => a.y - b.y).indexOf(last) - (end.before.length - 1) / 2;
+  const y = end.y + (isCrowded || isBack ? 0 : port * LABEL_HEIGHT);
+
+  let d = `M${start.x + NODE_WIDTH} ${start.y}`;
+  route.slice(1).forEach((to, i) => {
+    const from = route[i];
+    const room = to.x - from.x - NODE_WIDTH > 2 * LABEL_WIDTH ? LABEL_WIDTH : 0;
+    const left = from.x + NODE_WIDTH + (isCrowded && from === start ? room : 0);
+    const right = to.x - (!isCrowded && to === end ? room : 0);
+    const [toY, dip] = [to === end ? y : to.y, isBack ? 1.5 * NODE_HEIGHT : 0];
+    const bend = Math.abs(right - left) / 2;
+    d += `H${left}C${left + bend} ${from.y + dip} ${right - bend} ${toY + dip} ${right} ${toY}`;
+    d += `H${to === end ? to.x : to.x + NODE_WIDTH}`;
+  });
+
+  let label = { x: end.x - LABEL_WIDTH / 2 - 5, y };
+  if (isCrowded) label = { x: start.x + NODE_WIDTH + LABEL_WIDTH / 2, y: start.y };
+  if (isBack) label = { x: (start.x + NODE_WIDTH + end.x) / 2, y: (start.y + y) / 2 + 1.125 * NODE_HEIGHT };
+  return { d, tip: `M${end.x - 8} ${y - 4.5}l8 4.5-8 4.5z`, label };
 }
 
 /** @param {PlanNode} node */
-export function describeNode(node) {
+function describeNode(node) {
   if (node.kind === "query") return node.note;
   return [node.kind === "topic" ? null : node.topic, node.note].filter(Boolean).join(" · ");
 }
@@ -108,15 +113,11 @@ export class Graph {
     this.size = { width, height };
     this.showsAll = false;
 
-    /** @type {{x: number, y: number}[]} */
-    const taken = [];
     this.edges = links.map((link, i) => {
+      const { d, tip, label: place } = trace(routes[i]);
       const label = make("span", "rate");
-      const { x, y } = placeLabel(routes[i], taken);
-      Object.assign(label.style, { left: `${x}px`, top: `${y}px` });
-      const d = pathThrough(routes[i]);
-      const end = nodes[link.to];
-      const arrow = draw("path", { class: "arrow", d: `M${end.x - 8} ${end.y - 4.5}l8 4.5-8 4.5z` });
+      Object.assign(label.style, { left: `${place.x}px`, top: `${place.y}px` });
+      const arrow = draw("path", { class: "arrow", d: tip });
       const line = draw(
         "g",
         { class: link.isDeadLetters ? "edge letters" : "edge" },
@@ -179,6 +180,17 @@ export class Graph {
     if (!next) return;
     event.preventDefault();
     next.button.focus();
+  }
+
+  /**
+   * Scrolls the graph, and not the page, to have a node in its middle.
+   * @param {number} id
+   */
+  centre(id) {
+    const frame = byId("graph");
+    const { x = 0, y = 0 } = this.nodes.get(id)?.slot ?? {};
+    const scale = Number(this.canvas.style.zoom);
+    frame.scrollTo((x + NODE_WIDTH / 2) * scale - frame.clientWidth / 2, y * scale - frame.clientHeight / 2);
   }
 
   /** @param {number} selected */

@@ -2,7 +2,9 @@
 
 export const NODE_WIDTH = 184;
 export const NODE_HEIGHT = 66;
-const COLUMN_GAP = 84;
+/** Before a column: room for a rate, and where edges fan out or in, for their bends too. */
+const NARROW_GAP = 76;
+const WIDE_GAP = 150;
 const ROW_GAP = 16;
 const MARGIN = 22;
 const SWEEPS = 8;
@@ -70,7 +72,7 @@ function settle(column, wishes) {
 /** @param {Slot[][]} columns */
 function arrange(columns) {
   for (const column of columns) settle(column, new Map());
-  for (let sweep = 0; sweep <= SWEEPS; sweep++) {
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const forwards = sweep % 2 === 0;
     for (const column of forwards ? columns : columns.toReversed()) {
       const wishes = new Map(
@@ -82,6 +84,13 @@ function arrange(columns) {
       column.sort((a, b) => (wishes.get(a) ?? 0) - (wishes.get(b) ?? 0));
       settle(column, wishes);
     }
+  }
+  let left = MARGIN - NARROW_GAP;
+  for (const column of columns) {
+    const isBent = column.some((slot) => slot.before.some((it) => Math.abs(it.y - slot.y) > ROW_GAP));
+    left += isBent ? WIDE_GAP : NARROW_GAP;
+    for (const slot of column) slot.x = left;
+    left += NODE_WIDTH;
   }
 }
 
@@ -98,7 +107,7 @@ export function layOut(ids, links) {
     const slot = {
       column,
       height,
-      x: MARGIN + column * (NODE_WIDTH + COLUMN_GAP),
+      x: 0,
       y: 0,
       before: [],
       after: [],

@@ -25,12 +25,14 @@ class Page {
     this.graph = new Graph(plan, (id) => this.select(id));
     this.overview = new Overview(plan, (id) => {
       this.select(id);
+      this.graph.centre(id);
       byId("details").scrollIntoView({ block: "nearest", behavior: "smooth" });
     });
     this.letters = new Letters();
     const linked = plan.nodes.findIndex((_, id) => location.hash === this.anchorOf(id));
     const firstQuery = plan.nodes.findIndex((node) => node.kind === "query");
     this.show(linked >= 0 ? linked : Math.max(firstQuery, 0));
+    this.graph.centre(this.selected);
   }
 
   /** @param {number} id */
@@ -89,9 +91,9 @@ function showLoss(error) {
 async function refresh() {
   const [status, reasons] = await Promise.all([getStatus(), getReasons()]);
   const earlier = page?.view?.status;
-  const startOf = (/** @type {typeof status} */ it) => it.now - it.uptime;
-  if (!page || !earlier || Math.abs(startOf(status) - startOf(earlier)) > INTERVAL / 10)
-    page = new Page(await getPlan());
+  const isAnother =
+    !earlier || status.now - status.uptime > earlier.now || status.nodes.length !== earlier.nodes.length;
+  if (!page || isAnother) page = new Page(await getPlan());
   if (isPaused) return;
   byId("lost").hidden = true;
   document.body.classList.remove("still", "lost");
