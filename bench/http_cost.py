@@ -14,7 +14,7 @@ from bench.section import Context, Figures
 
 MAX_COST = 0.03
 HOST = "127.0.0.1"
-# What an open page asks for each second, and a scrape. Node 1 is a topic of dead letters, and 2 a query.
+# What an open page asks for each second, and a scrape. Node 2 is the first query.
 PATHS = ("/page/status", "/page/reasons", "/page/results/2", "/metrics")
 # Four times as often as the page, so that a short run is asked too.
 INTERVAL_SECONDS = 0.25

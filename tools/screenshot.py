@@ -15,7 +15,8 @@ from tools.browser import chromium, set_screen
 ROOT = Path(__file__).resolve().parents[1]
 SHOP = ROOT / "examples" / "live-shop"
 WIDTH = 1440
-# The plots are then nearly full, and the window of SALES is open.
+BOTTOM_OF_LETTERS = "return Math.ceil(document.getElementById('reasons').getBoundingClientRect().bottom) + 13"
+# The plots are then nearly full.
 FEED_SECONDS = 52
 
 
@@ -24,7 +25,7 @@ def photograph(address: str) -> bytes:
         set_screen(browser, WIDTH, 900)
         browser.get(f"{address}#query/UNPAID")
         time.sleep(3)
-        set_screen(browser, WIDTH, browser.execute_script("return document.documentElement.scrollHeight"))
+        set_screen(browser, WIDTH, browser.execute_script(BOTTOM_OF_LETTERS))
         time.sleep(1)
         picture: bytes = browser.get_screenshot_as_png()
         return picture

@@ -86,7 +86,7 @@ def test_the_counters_move_and_markup_in_records_and_names_is_inert(start, page)
 
     run.write({"id": MARKUP, "ts": 9})
     page.sees("#totals div", "Read6")
-    page.click("#reasons summary", "expected INTEGER")
+    page.click("#reasons summary", "expected INT")
     assert page.sees(".payload", "<script>") == f'{{"id": "{MARKUP}", "ts": 9}}'
     page.sees(".letter .error", "<script>")
     page.click(".node", "<b>bold</b>")

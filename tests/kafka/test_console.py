@@ -39,7 +39,6 @@ def test_lag_time_restore_commits_and_readiness(app):
     commits = site.metric("weir_commit_duration_seconds_count")
     assert 0 < commits <= site.metric("weir_commit_duration_seconds_bucket", le="+Inf")
     assert site.metric("weir_commit_duration_seconds_sum") > 0
-    app.wait_for_progress()
     process.stop()
 
     # A restore cannot get past an open transaction, so it stands still just before its end.

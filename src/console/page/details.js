@@ -39,10 +39,11 @@ export function showNode(node) {
 /** @type {(tasks: Task[], now: number) => HTMLElement} */
 function tasksTable(tasks, now) {
   const rows = tasks.map((task, i) => {
-    const isSlowest = i === 0 && tasks.length > 1 && task.waiting > 0;
+    const isSlowest =
+      i === 0 && task.waiting > 0 && tasks.some((it) => (it.watermark ?? 0) > (task.watermark ?? 0));
     const own = isSlowest ? make("span", "wait", "its own input, furthest behind") : "its own input";
     return [
-      make("span", "", partitionName(task)),
+      task.isInternal ? `repartitioned, ${task.partition}` : partitionName(task),
       task.watermark === null ? "not begun" : instant(task.watermark, now),
       task.heldBy ? make("span", "wait", partitionName(task.heldBy)) : own,
       whole(task.waiting),

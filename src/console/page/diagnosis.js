@@ -50,9 +50,15 @@ function explainWaiting(view, id) {
   const time = (/** @type {number} */ millis) => instant(millis, view.status.now);
   const stand = task.watermark === null ? "has not begun" : `stands at ${time(task.watermark)}`;
   const holder = task.heldBy ?? task;
-  let text = `Waiting for the watermark, which ${stand} and is held by ${partitionName(holder)}.`;
-  text += waiting === 1 ? " One window or row is open" : ` ${whole(waiting)} windows or rows are open`;
-  text += task.nextDue === null ? "." : `, the first until ${time(task.nextDue)}.`;
+  // If no task upstream is behind the others, a repartition topic has simply had no later record.
+  const why =
+    !task.heldBy && task.isInternal
+      ? ", as far as its input has come"
+      : ` and is held by ${partitionName(holder)}`;
+  const until =
+    task.nextDue === null ? "" : `${waiting === 1 ? "" : ", the first"} until ${time(task.nextDue)}`;
+  const open = waiting === 1 ? "One window or row is open" : `${whole(waiting)} windows or rows are open`;
+  let text = `Waiting for the watermark, which ${stand}${why}. ${open}${until}.`;
   if (recent.in === 0 && !node.hasIdleTimeout) {
     text += ` No input for ${duration(inputAge)}, and without IDLE_TIMEOUT only records move time.`;
   }
@@ -78,7 +84,7 @@ function explainMerge(view, id) {
 function explainSilence({ total, inputAge, lag }) {
   const text = total.in === 0 ? "No input since the start." : `No input for ${duration(inputAge)}.`;
   if (lag === null) return text;
-  return `${text} ${lag === 0 ? "Its topic has no new records." : `Its topic has ${countOf(lag, "offset")} still to read.`}`;
+  return `${text} ${lag === 0 ? "The partitions that this process reads have no new, committed records." : `Its topic has ${countOf(lag, "offset")} still to read.`}`;
 }
 
 /**
@@ -126,7 +132,11 @@ function troubleOf({ status }) {
     case "joining":
       return ["wait", "Joining the group", `weir waits to learn which partitions are its own.${why}`];
     case "restoring":
-      return ["wait", "Restoring state", "State is read back from Kafka before any record that needs it."];
+      return [
+        "wait",
+        "Restoring state",
+        `State is read back from Kafka before any record that needs it.${why}`,
+      ];
     case "standby":
       return ["idle", "Standing by", "Other processes of the group have all the partitions."];
     case "unreachable":
