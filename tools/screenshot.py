@@ -23,6 +23,7 @@ FEED_SECONDS = 52
 def photograph(address: str) -> bytes:
     with chromium() as browser:
         set_screen(browser, WIDTH, 900)
+        browser.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
         browser.get(f"{address}#query/UNPAID")
         time.sleep(3)
         set_screen(browser, WIDTH, browser.execute_script(BOTTOM_OF_LETTERS))
@@ -47,7 +48,7 @@ def main() -> None:
             feed.terminate()
             run.terminate()
     image = Image.open(io.BytesIO(picture)).convert("RGB")
-    image.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(
+    image.quantize(256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(
         ROOT / "docs" / "console.png", optimize=True
     )
 
