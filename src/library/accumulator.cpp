@@ -13,7 +13,7 @@
 namespace weir::library {
 namespace {
 
-constexpr std::size_t few_members = 6;
+constexpr std::size_t few_members = 4;
 
 /// Stored data: three bytes of the FNV-1a hash of the type's text.
 std::string mark_of(const Type& type) {

@@ -19,6 +19,12 @@ inline Value value_of(detail::Cell cell) { return std::bit_cast<Value>(cell); }
 inline std::span<const detail::Cell> cells_of(std::span<const Value> values) {
   return {reinterpret_cast<const detail::Cell*>(values.data()), values.size()};
 }
+/// As `to = value_of(cell)`, for which GCC goes by way of the stack.
+inline void store(detail::Cell cell, Value& to) {
+  auto& place = reinterpret_cast<detail::Cell&>(to);
+  place.integer = cell.integer;
+  place.size = cell.size;
+}
 inline detail::Memory& memory_of(Arena& arena) { return reinterpret_cast<detail::Memory&>(arena); }
 inline Arena& arena_of(detail::Memory& memory) { return reinterpret_cast<Arena&>(memory); }
 // NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)

@@ -41,17 +41,18 @@ v1::Metadata RowEvent::metadata() const {
 void RowEvent::emit(detail::Cell new_key, detail::Cell new_value) {
   // A range without end stops here.
   if (emitted_.size() == limits::children_per_record) refuse_more_events();
-  emitted_.push_back({value_of(new_key), value_of(new_value)});
+  Emitted& columns = emitted_.emplace_back();
+  store(new_key, columns.front());
+  store(new_value, columns.back());
 }
 
-std::span<const Value> RowEvent::flattened(const Emitted& columns, std::size_t key_count,
-                                           std::size_t members) {
+const Value* RowEvent::flattened(const Emitted& columns, std::size_t key_count, std::size_t members) {
   flat_.resize(key_count + members);
   if (key_count > 0) flat_.front() = columns.front();
   const Value whole = columns.back();
   for (std::size_t i = 0; i < members; ++i)
     flat_[key_count + i] = whole.is_null() ? whole : whole.as_items()[i];
-  return flat_;
+  return flat_.data();
 }
 
 Verdict RowEvent::hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,

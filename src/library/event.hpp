@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -37,19 +38,22 @@ class RowEvent final
  private:
   using Emitted = std::array<Value, 2>;
 
-  [[gnu::always_inline]] Row row_of(const Emitted& columns, Row like, std::size_t key_count,
+  /// Made a member at a time. To copy a row that has just been changed would stall the processor.
+  [[gnu::always_inline]] Row row_of(const Emitted& columns, const Row& like, std::size_t key_count,
                                     std::size_t members) {
-    like.null_key = columns.front().is_null();
-    like.null_value = columns.back().is_null();
-    if (members == 0) {
-      like.columns = std::span(columns).last(key_count + 1);
-    } else {
-      like.columns = key_count == 0 && !like.null_value ? columns.back().as_items()
-                                                        : flattened(columns, key_count, members);
-    }
-    return like;
+    const Value& whole = columns.back();
+    const Value* first = columns.data() + (1 - key_count);
+    if (members > 0)
+      first = key_count == 0 && !whole.is_null() ? whole.as_items().data()
+                                                 : flattened(columns, key_count, members);
+    return {.columns = {first, key_count + std::max<std::size_t>(members, 1)},
+            .timestamp = like.timestamp,
+            .window = like.window,
+            .null_key = columns.front().is_null(),
+            .null_value = whole.is_null(),
+            .origin = like.origin};
   }
-  std::span<const Value> flattened(const Emitted& columns, std::size_t key_count, std::size_t members);
+  const Value* flattened(const Emitted& columns, std::size_t key_count, std::size_t members);
   [[nodiscard]] Verdict hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
                                     operators::Context& context, std::size_t members);
 
