@@ -26,9 +26,10 @@ def bar(x: float, y: float, length: float, colour: str) -> str:
 def rates_of(parts: Measured, peer: str) -> dict[str, tuple[float, float]]:
     """weir's and the peer's thousands of events a CPU-second, for the workloads that have both."""
     found = {}
+    measure = "user_us" if peer == "flink" else "cpu_us"  # as the targets have it
     for name, part in parts.items():
         if peer in part["engines"]:
-            ours, theirs = (median(part["engines"][engine]["cpu_us"]) for engine in ("weir", peer))
+            ours, theirs = (median(part["engines"][engine][measure]) for engine in ("weir", peer))
             if ours > 0 and theirs > 0:
                 found[name] = (1e3 / ours, 1e3 / theirs)
     return found
@@ -39,7 +40,9 @@ def panel(left: int, title: str, peer: str, rates: dict[str, tuple[float, float]
     x = left + LABEL_WIDTH
     scale = LONGEST_BAR / max(max(pair) for pair in rates.values())
     yield text(left + 4, 16, title, ' font-size="15" font-weight="bold"')
-    yield text(left + 4, 34, "Thousand events a CPU-second; longer is better")
+    yield text(
+        left + 4, 34, f"Thousand events a second of {'user ' if peer == 'flink' else ''}CPU; longer is better"
+    )
     for offset, colour, name in (0, WEIR, "weir"), (64, PEER, NAMES[peer]):
         yield bar(x + offset, 42, BAR - 2, colour)
         yield text(x + offset + BAR + 3, 53, name)

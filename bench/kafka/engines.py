@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -163,7 +164,11 @@ class Streams(Process):
         """The JVM stays up for the next job."""
         self._send("")
         assert self._process.stdout is not None
-        if not self._process.stdout.readline():
+        watchdog = threading.Timer(TIMEOUT_SECONDS, self._process.kill)
+        watchdog.start()
+        answer = self._process.stdout.readline()
+        watchdog.cancel()
+        if not answer:
             raise self._failure()
 
     def _send(self, line: str) -> None:

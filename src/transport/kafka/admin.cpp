@@ -23,7 +23,9 @@ void Admin::connect() const {
        wait = std::min(timing::request, deadline.left())) {
     pause();
     const Trouble trouble = diagnostics_.trouble(/*before_any_answer=*/true);
-    if (!trouble.is_refusal && !deadline.passed()) continue;
+    // Of several brokers, another may yet accept us.
+    const bool is_final = trouble.is_refusal && !options_.brokers.contains(',');
+    if (!is_final && !deadline.passed()) continue;
     throw RunError(
         fmt::format("cannot reach Kafka at {}: {}", printable(options_.brokers), printable(trouble.text)),
         trouble.hint);

@@ -51,6 +51,7 @@ void mask_tokens(std::string& text) {
   constexpr std::string_view start = "eyJ";  // {" in Base64
   constexpr std::ptrdiff_t least_token_bytes = 20;
   for (std::size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
+    if (at > 0 && is_topic_character(text[at - 1])) continue;  // as in "surveyJanuary"
     const std::string_view rest = std::string_view(text).substr(at);
     // A token has the same characters as a topic's name.
     const auto size = std::ranges::find_if_not(rest, is_topic_character) - rest.begin();

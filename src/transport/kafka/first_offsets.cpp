@@ -48,11 +48,14 @@ void announce(const Connection& connection, Start start, const Partitions& strea
                     "or `{}`",
                     group, reset_command(connection.options)));
   } else if (new_streams > 0) {
-    log::info(fmt::format("starting from {} in {}{}", describe(start), count_of(new_streams, "partition"),
-                          new_streams == streams.size()
-                              ? ""
-                              : fmt::format("; in the other {}, --from is ignored, as group {} has offsets",
-                                            with_commas(streams.size() - new_streams), group)));
+    // Partitions that were added since the last run may hold records that nobody meant to skip.
+    const bool may_surprise = new_streams < streams.size() && start.at != Start::At::earliest;
+    (may_surprise ? log::warn : log::info)(
+        fmt::format("starting from {} in {}{}", describe(start), count_of(new_streams, "partition"),
+                    new_streams == streams.size()
+                        ? ""
+                        : fmt::format("; in the other {}, --from is ignored, as group {} has offsets",
+                                      with_commas(streams.size() - new_streams), group)));
   }
   if (new_ones > new_streams) log::info("tables are read from their start, whatever --from says");
 }

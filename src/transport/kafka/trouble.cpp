@@ -33,7 +33,8 @@ struct Symptom {
 constexpr auto symptoms = std::to_array<Symptom>({
     {"Connection refused", "",
      "nothing listens there: check the port, that the broker is running, and its advertised.listeners"},
-    {"SASL OAUTHBEARER token", "there is no OAuth token", "check the sasl.oauthbearer.* settings", true},
+    {"SASL OAUTHBEARER token", "there is no OAuth token",
+     "check the sasl.oauthbearer.* settings, and that the token endpoint answers", true},
     {"Failed to resolve", "", "check the host name, and the broker's advertised.listeners"},
     {wrong_name, "", "use a name that the certificate has, in --brokers and in advertised.listeners", true},
     {out_of_date, "", "renew it, or check this machine's clock", true},
