@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 #include <system_error>
 #include <utility>
 
@@ -22,13 +23,16 @@ class LoadedFile final : public kafka::RowFile {
   LoadedFile(const std::filesystem::path& path, runtime::TopicId topic, const runtime::Topology& topology)
       : topology_(topology), file_(path, [this] { return is_cut_short_.load(); }) {
     facts_ = {.topic = topic, .name = file_.name()};
+    origin_ = file_.is_standard_input() ? file_.path() : file_.path() + " (pipe)";
     if (!file_.is_regular()) return;
     files::refuse_foreign_file(file_, topology.topics[topic].rows.syntax != runtime::RowSyntax::text);
     facts_.bytes = file_.size();
     // Without its folder, so that any path to it, and a copy on another machine, is the same load.
     std::error_code error;
     const std::filesystem::path real = std::filesystem::canonical(path, error);
-    if (!error && !file_.is_standard_input()) facts_.lasting_name = real.filename().string();
+    if (error || file_.is_standard_input()) return;
+    facts_.lasting_name = real.filename().string();
+    origin_ = real.filename() == path.filename() ? file_.path() : real.string();
   }
 
   [[nodiscard]] const Facts& facts() const override { return facts_; }
@@ -39,7 +43,10 @@ class LoadedFile final : public kafka::RowFile {
     if (!source_->read(*batch)) return std::nullopt;
     kafka::RowBatch result;
     result.rows.reserve(batch->entries.size());
-    for (const files::Batch::Entry& entry : batch->entries) result.rows.push_back({.record = entry.record});
+    for (const files::Batch::Entry& entry : batch->entries) {
+      result.rows.push_back({.record = entry.record});
+      result.rows.back().record.file = origin_;
+    }
     for (const files::Batch::Rejection& rejection : batch->rejections)
       result.rows[rejection.entry].fault = &rejection.fault;
     result.memory = std::move(batch);
@@ -53,6 +60,9 @@ class LoadedFile final : public kafka::RowFile {
   std::atomic<bool> is_cut_short_ = false;
   files::InputFile file_;
   Facts facts_;
+  /// The `file` of its rows' letters. A redrive finds the load by it, so it ends in the lasting name, or in
+  /// none.
+  std::string origin_;
   files::RowForms forms_;
   std::unique_ptr<files::Source> source_;
 };

@@ -34,6 +34,7 @@ class RedriveArguments {
   std::optional<std::string> since_;
   std::optional<std::string> until_;
   std::optional<int> max_attempts_;
+  bool sends_again_ = false;
 
   bool shows_each_ = false;
   std::optional<std::filesystem::path> export_;

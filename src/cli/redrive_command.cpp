@@ -76,6 +76,9 @@ RedriveArguments::RedriveArguments(Options options, std::string default_group) {
   options.add({"--until", "TIME"}, until_, "Likewise, those before this time");
   options.add({"--max-attempts", "N"}, max_attempts_, "How often a record may be redriven (default 3)")
       .between(1, std::numeric_limits<int>::max());
+  options
+      .add_flag("--again", sends_again_, "Also those that were sent, if it is unknown whether they arrived")
+      .needs(*brokers_);
 
   options.start_group("What to do (by default, list them by reason)");
   options.add_flag("--each", shows_each_, "Show them one by one, with their payloads");
@@ -123,6 +126,7 @@ Status RedriveArguments::perform(const Compile& compile, const std::vector<std::
                                                    .since = moment_of(since_, "--since"),
                                                    .until = moment_of(until_, "--until")},
                          .max_attempts = max_attempts_.value_or(redrive::default_max_attempts),
+                         .sends_again = sends_again_,
                          .shows_each = shows_each_,
                          .export_to = export_,
                          .is_dry_run = is_dry_run_,

@@ -32,7 +32,10 @@ class Session {
         has_script_(pipeline != nullptr),
         stop_(stop),
         triage_(pipeline, request.max_attempts,
-                [this](const Record& record) { return desk_ ? desk_->obstacle(record) : ""; }) {
+                request.kafka ? redrive::Triage::Obstacle(
+                                    [this](const Record& record) { return desk_->obstacle(record); })
+                              : nullptr,
+                request.sends_again) {
     if (request.from) open_file();
     if (request.export_to) open_export(pipeline);
     if (request.is_dry_run) rehearsal_.emplace(*pipeline);
@@ -84,7 +87,7 @@ class Session {
     if (!file_) choose_topics();
     if (request_.sends) desk_->take_over();
     desk_->read_sent(
-        [&](const runtime::Redelivery& entry, bool is_pending) { triage_.note_sent(entry, is_pending); });
+        [&](const runtime::Redelivery& entry, Status status) { triage_.note_sent(entry, status); });
   }
 
   void choose_topics() {
@@ -122,7 +125,7 @@ class Session {
       ++duplicates_;
       return;
     }
-    if (export_ && (standing.status == Status::fresh || standing.status == Status::refused)) {
+    if (export_ && standing.status != Status::pending && standing.status != Status::done) {
       export_->write_line(letter.json);
       ++acted_on_;
     }

@@ -20,6 +20,7 @@ struct RedriveRequest {
 
   redrive::Filter filter;
   int max_attempts = redrive::default_max_attempts;
+  bool sends_again = false;
 
   bool shows_each = false;
   // At most one of the three.

@@ -1,1 +1,1 @@
-weir_module(PUBLIC weir_json weir_runtime weir_transport_files PRIVATE weir_formats_registry weir_types)
+weir_module(PUBLIC weir_json weir_runtime weir_transport_files PRIVATE weir_formats_registry weir_plan weir_types)

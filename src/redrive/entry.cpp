@@ -36,6 +36,10 @@ std::string entry_key(const runtime::Redelivery& again) {
     out += R"(,"step":)";
     runtime::append_name(out, again.role);
   }
+  if (!again.to.empty()) {
+    out += R"(,"to":)";
+    runtime::append_name(out, again.to);
+  }
   out += ',';
   Record record = again.record;
   record.value.reset();
@@ -59,6 +63,7 @@ std::optional<runtime::Redelivery> EntryReader::read(std::string_view key, Bytes
   runtime::Redelivery again{.record = line->record,
                             .query = text_in(*root, "query"),
                             .role = text_in(*root, "step"),
+                            .to = text_in(*root, "to"),
                             .attempt = static_cast<int>(attempt)};
   Record& record = again.record;
   record.offset = *line->offset;

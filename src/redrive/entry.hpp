@@ -12,7 +12,8 @@
 #include "transport/files/row_forms.hpp"
 
 // An entry of a group's redrive topic. Its value is the record's, so no escaping makes it larger. Its key is
-// JSON: the record's line of a record file without the payload, and `version`, `query`, `step` and `attempt`.
+// JSON: the record's line of a record file without the payload, and `version`, `query`, `step`, `to` and
+// `attempt`.
 
 namespace weir::redrive {
 

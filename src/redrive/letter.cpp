@@ -55,11 +55,15 @@ std::expected<Letter, std::string> reason_in(json::Value object) {
   const std::int64_t attempts = object.find("attempts") ? integer_in(object, "attempts").value_or(-1) : 0;
   if (attempts < 0 || attempts >= std::numeric_limits<int>::max())
     return std::unexpected(R"("attempts" must hold a whole number from 0)");
+  const std::string_view to = string_in(object, "to").value_or("");
+  if (to.empty() && object.find("to"))
+    return std::unexpected(R"("to" must name the step that is to have the record)");
   const std::optional<json::Value> report = object.find("report");
   return Letter{.error = string_in(object, "error").value_or(""),
                 .stage = static_cast<FaultStage>(stage - fault_stage_names.begin()),
                 .query = *query,
                 .role = string_in(object, "step").value_or(""),
+                .to = to,
                 .attempts = static_cast<int>(attempts),
                 .is_report = report && report->is(Kind::boolean) && report->boolean()};
 }

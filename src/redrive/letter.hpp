@@ -20,6 +20,8 @@ struct Letter {
   FaultStage stage = FaultStage::decode;
   std::string_view query;
   std::string_view role;
+  /// Set by hand: the step that is to have the record instead.
+  std::string_view to;
   /// How often its record had been redriven.
   int attempts = 0;
   /// Its record took effect all the same.
@@ -32,7 +34,7 @@ struct Letter {
 
   /// What redriving it sends.
   [[nodiscard]] runtime::Redelivery next_attempt() const {
-    return {.record = record, .query = query, .role = role, .attempt = attempts + 1};
+    return {.record = record, .query = query, .role = role, .to = to, .attempt = attempts + 1};
   }
 };
 

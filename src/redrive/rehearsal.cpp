@@ -2,28 +2,50 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 #include <tuple>
 #include <utility>
+#include <variant>
+
+#include "plan/plan.hpp"
 
 namespace weir::redrive {
 namespace {
 
 using runtime::Step;
 
-std::vector<bool> steps_with_state(const runtime::Topology& topology) {
+/// A join with a GLOBAL table has no node.
+bool joins(const plan::Query& query) {
+  const auto looks_up = [](const plan::Path& path) {
+    return std::ranges::any_of(path.operations, [](const auto& operation) {
+      return std::holds_alternative<plan::GlobalLookup>(*operation);
+    });
+  };
+  return std::ranges::any_of(
+             query.reads,
+             [&](const plan::Query::Read& read) { return std::ranges::any_of(read.paths, looks_up); }) ||
+         std::ranges::any_of(query.nodes, [&](const plan::Query::PlacedNode& placed) {
+           return placed.node->inputs.size() > 1 || looks_up(placed.out);
+         });
+}
+
+bool has_state(const plan::Query& query) { return !query.nodes.empty() || joins(query); }
+
+/// For each step, whether it belongs to such a query.
+std::vector<bool> steps_of(const runtime::Pipeline& pipeline, bool (*is_such)(const plan::Query&)) {
   std::set<std::string_view> queries;
-  for (const Step& step : topology.steps) {
-    if (step.kind == Step::Kind::timed) queries.insert(step.name);
+  for (const plan::Query& query : pipeline.plan().queries) {
+    if (is_such(query)) queries.insert(query.name);
   }
-  std::vector<bool> has_state;
-  has_state.reserve(topology.steps.size());
-  for (const Step& step : topology.steps) {
-    has_state.push_back((step.kind == Step::Kind::query || step.kind == Step::Kind::console) &&
-                        queries.contains(step.name));
+  std::vector<bool> found;
+  found.reserve(pipeline.topology().steps.size());
+  for (const Step& step : pipeline.topology().steps) {
+    found.push_back(step.kind != Step::Kind::source && step.kind != Step::Kind::dispatch &&
+                    step.kind != Step::Kind::timed && queries.contains(step.name));
   }
-  return has_state;
+  return found;
 }
 
 }  // namespace
@@ -35,7 +57,8 @@ std::string_view name_of(Forecast::Kind kind) {
 
 Rehearsal::Rehearsal(const runtime::Pipeline& pipeline)
     : topology_(pipeline.topology()),
-      has_state_(steps_with_state(topology_)),
+      has_state_(steps_of(pipeline, has_state)),
+      joins_(steps_of(pipeline, joins)),
       state_(pipeline, std::nullopt),
       wiring_{.topics = std::vector<runtime::TopicWiring>(topology_.topics.size()),
               .placement = runtime::LocalPartitions(pipeline).place(),
@@ -47,15 +70,19 @@ Rehearsal::Rehearsal(const runtime::Pipeline& pipeline)
 
 Forecast Rehearsal::play(const Letter& letter) {
   using enum Forecast::Kind;
-  findings_ = {};
   const runtime::TopicId topic = topology_.find_topic(letter.record.topic).value();
+  findings_ = {.topic = topic};
   std::ignore = tasks_.redeliver(topic, letter.next_attempt(), output_);  // no bad record stops it
   study(output_);
 
   if (findings_.failure) return {.kind = fails, .why = *findings_.failure};
+  if (findings_.doubtful_failure)
+    return {.kind = unsure,
+            .why = "without the rows that it is joined to, it fails: " + *findings_.doubtful_failure};
   if (findings_.stateful) {
     return {.kind = unsure,
-            .why = fmt::format("it reaches {}, whose state and time the dry run lacks", *findings_.stateful)};
+            .why = fmt::format("it reaches {}, whose state, tables and time the dry run lacks",
+                               *findings_.stateful)};
   }
   if (!findings_.has_result) return {.kind = filtered};
   if (letter.stage == FaultStage::produce)
@@ -64,16 +91,22 @@ Forecast Rehearsal::play(const Letter& letter) {
 }
 
 void Rehearsal::study(runtime::Output& output) {
-  for (const runtime::LetterNote& note : output.letters) {
-    const Step& step = topology_.steps[note.step];
-    // Here, time is only what the other letters have made it.
-    if (findings_.failure || note.stage == FaultStage::late || step.kind == Step::Kind::timed) continue;
-    findings_.failure = fmt::format("{} in {}: {}", name_of(note.stage), step.name, note.error);
-  }
   for (runtime::StepId id = 0; id < output.tally.steps.size(); ++id) {
     const runtime::StepCounts& counts = output.tally.steps[id];
     findings_.has_result = findings_.has_result || counts.written > 0;
     if (has_state_[id] && counts.in > 0 && !findings_.stateful) findings_.stateful = topology_.steps[id].name;
+    findings_.has_joined = findings_.has_joined || (joins_[id] && counts.in > 0);
+  }
+  for (const runtime::LetterNote& note : output.letters) {
+    const Step& step = topology_.steps[note.step];
+    // Here, time is only what the other letters have made it.
+    if (note.stage == FaultStage::late || step.kind == Step::Kind::timed) continue;
+    // A later step may have been given a join's result.
+    const bool is_doubtful = step.input == findings_.topic
+                                 ? joins_[note.step] && note.stage != FaultStage::decode
+                                 : findings_.has_joined;
+    std::optional<std::string>& failure = is_doubtful ? findings_.doubtful_failure : findings_.failure;
+    if (!failure) failure = fmt::format("{} in {}: {}", name_of(note.stage), step.name, note.error);
   }
   output.clear();
 }

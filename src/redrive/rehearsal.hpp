@@ -20,7 +20,7 @@ struct Forecast {
     passes,
     /// It is accepted, and gives no result.
     filtered,
-    /// Nothing fails here, but it may where the group's state or a topic's limits have a say.
+    /// What becomes of it depends on the group's state or tables, or on a topic's limits.
     unsure,
     fails,
   };
@@ -44,6 +44,10 @@ class Rehearsal {
   /// What has been seen of the letter in hand.
   struct Findings {
     std::optional<std::string> failure;
+    /// A failure that the group's tables might have prevented.
+    std::optional<std::string> doubtful_failure;
+    runtime::TopicId topic = 0;
+    bool has_joined = false;
     /// A query with state that it reached.
     std::optional<std::string> stateful;
     bool has_result = false;
@@ -53,7 +57,9 @@ class Rehearsal {
   void study(runtime::Output& output);
 
   const runtime::Topology& topology_;
-  std::vector<bool> has_state_;  // by StepId
+  // By StepId.
+  std::vector<bool> has_state_;
+  std::vector<bool> joins_;
   runtime::LocalState state_;
   runtime::Wiring wiring_;
   runtime::LocalTasks tasks_;

@@ -56,8 +56,11 @@ std::optional<std::int64_t> parse_moment(std::string_view text, std::int64_t now
   return temporal::parse_timestamp(text);
 }
 
-Triage::Triage(const runtime::Pipeline* pipeline, int max_attempts, Obstacle obstacle)
-    : pipeline_(pipeline), max_attempts_(max_attempts), obstacle_(std::move(obstacle)) {}
+Triage::Triage(const runtime::Pipeline* pipeline, int max_attempts, Obstacle obstacle, bool sends_again)
+    : pipeline_(pipeline),
+      max_attempts_(max_attempts),
+      obstacle_(std::move(obstacle)),
+      sends_again_(sends_again) {}
 
 Triage::Identity Triage::identity_of(const runtime::Redelivery& again) {
   const Record& record = again.record;
@@ -71,16 +74,34 @@ Triage::Identity Triage::identity_of(const runtime::Redelivery& again) {
   return {.high = high, .low = std::hash<std::string>()(text)};
 }
 
-void Triage::note_sent(const runtime::Redelivery& entry, bool is_pending) {
-  known_[identity_of(entry)] = is_pending ? Status::pending : Status::done;
+void Triage::note_sent(const runtime::Redelivery& entry, Status status) {
+  known_[identity_of(entry)] = status;
+  if (status != Status::pending)
+    taken_.insert(identity_of({.record = entry.record, .attempt = entry.attempt}));
+  // Only an attempt that was taken can have led to the next.
+  runtime::Redelivery earlier = entry;
+  --earlier.attempt;
+  const auto found = known_.find(identity_of(earlier));
+  if (found != known_.end() && found->second == Status::unknown) found->second = Status::done;
 }
 
 Standing Triage::judge(const Letter& letter) {
   // Such letters may share a place, as the results that time gave do.
   if (const std::string_view flaw = flaw_of(letter); !flaw.empty())
     return {.status = Status::refused, .refusal = std::string(flaw)};
-  const auto [known, is_new] = known_.try_emplace(identity_of(letter.next_attempt()), Status::duplicate);
-  if (!is_new) return {.status = std::exchange(known->second, Status::duplicate)};
+  // So may the rows of loads that the group does not know by name, as those of two pipes.
+  if (std::string obstacle = letter.record.is_row && obstacle_ ? obstacle_(letter.record) : "";
+      !obstacle.empty())
+    return {.status = Status::refused, .refusal = std::move(obstacle)};
+  const auto known = known_.try_emplace(identity_of(letter.next_attempt()), Status::fresh).first;
+  const Status status = std::exchange(known->second, Status::duplicate);
+  if (status == Status::unknown && !sends_again_) {
+    return {.status = status,
+            .refusal =
+                "it was sent, but the group's offsets were lost or set by another tool, so it may not have "
+                "arrived; --again sends it again"};
+  }
+  if (status != Status::fresh && status != Status::unknown) return {.status = status};
   std::string refusal = refusal_of(letter);
   if (refusal.empty()) return {};
   return {.status = Status::refused, .refusal = std::move(refusal)};
@@ -91,6 +112,10 @@ std::string Triage::refusal_of(const Letter& letter) const {
     const auto recipients =
         runtime::find_recipients(pipeline_->plan(), pipeline_->topology(), letter.next_attempt());
     if (!recipients) return recipients.error();
+  }
+  if (obstacle_ && letter.attempts > 0 &&
+      !taken_.contains(identity_of({.record = letter.record, .attempt = letter.attempts}))) {
+    return "it comes from a redrive that this group has not taken, such as one from before a reset";
   }
   if (letter.attempts >= max_attempts_) {
     return fmt::format("it has failed again after {}; --max-attempts allows more",

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "redrive/letter.hpp"
@@ -40,19 +41,21 @@ enum class Status : std::uint8_t {
   /// It was sent, and the group has yet to take it.
   pending,
   done,
+  /// It was sent, and the group has lost the offsets that told whether it took it.
+  unknown,
   refused,
   /// An earlier letter stands for the same rejection.
   duplicate,
 };
 
-inline constexpr std::array<std::string_view, 5> status_names = {"new", "pending", "done", "refused",
-                                                                 "duplicate"};
+inline constexpr std::array<std::string_view, 6> status_names = {"new",     "pending", "done",
+                                                                 "unknown", "refused", "duplicate"};
 
 inline std::string_view name_of(Status status) { return status_names[static_cast<std::size_t>(status)]; }
 
 struct Standing {
   Status status = Status::fresh;
-  /// Why it is refused.
+  /// Why it is refused, or unknown.
   std::string refusal;
 };
 
@@ -63,10 +66,13 @@ class Triage {
   using Obstacle = std::function<std::string(const Record&)>;
 
   /// Without a pipeline, what only the script can tell is left to the run. It must outlive this.
-  Triage(const runtime::Pipeline* pipeline, int max_attempts, Obstacle obstacle = {});
+  /// Without an obstacle there is no group, and nothing is known of what was sent.
+  /// With `sends_again`, a letter that would be unknown counts as one that was never sent.
+  Triage(const runtime::Pipeline* pipeline, int max_attempts, Obstacle obstacle = {},
+         bool sends_again = false);
 
-  /// For each entry of the redrive topic, before any letter.
-  void note_sent(const runtime::Redelivery& entry, bool is_pending);
+  /// For each entry of the redrive topic in order, before any letter. It is pending, done or unknown.
+  void note_sent(const runtime::Redelivery& entry, Status status);
   [[nodiscard]] Standing judge(const Letter& letter);
 
  private:
@@ -86,6 +92,9 @@ class Triage {
   const runtime::Pipeline* pipeline_;
   int max_attempts_;
   Obstacle obstacle_;
+  bool sends_again_;
+  /// The places and attempts of the entries that may have given letters, which may be other steps'.
+  std::unordered_set<Identity, Hash> taken_;
   /// What the next letter with each identity is.
   std::unordered_map<Identity, Status, Hash> known_;
 };

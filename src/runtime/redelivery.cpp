@@ -14,6 +14,8 @@ namespace {
 
 using Kind = Step::Kind;
 
+constexpr std::string_view by_position = " by position";
+
 struct Namesake {
   StepId step = 0;
   /// A bare SELECT counts as a query.
@@ -65,6 +67,22 @@ void keep_those_meant(std::vector<Namesake>& steps, std::string_view role) {
   }
 }
 
+/// Whether `name` is `base` and a number, as the later ones of several INSERT INTO without a QUERY_ID are
+/// named.
+bool is_numbered(std::string_view name, std::string_view base) {
+  if (!base.contains("-from-") || !name.starts_with(base)) return false;
+  name.remove_prefix(base.size());
+  return name.size() > 1 && name.front() == '-' &&
+         name.find_first_not_of("0123456789", 1) == std::string_view::npos;
+}
+
+/// Such a name passes to another query when statements are moved, added or deleted.
+bool is_positional(const Topology& topology, std::string_view name) {
+  return std::ranges::any_of(topology.steps, [&](const Step& step) {
+    return step.kind == Kind::query && (is_numbered(step.name, name) || is_numbered(name, step.name));
+  });
+}
+
 bool reaches_table(const plan::Plan& plan, const plan::Intake& intake, const Namesake& step) {
   const auto is_table = [&](const plan::Intake::Reader& reader) {
     return plan.streams[reader.stream].table.has_value();
@@ -79,7 +97,7 @@ Redelivery copy_of(const Redelivery& again, Arena& arena) {
   const auto copy_bytes = [&](const Bytes& bytes) { return bytes ? Bytes(arena.copy(*bytes)) : Bytes(); };
   Redelivery copy = again;
   Record& record = copy.record;
-  for (std::string_view* text : {&copy.query, &copy.role, &record.topic, &record.file})
+  for (std::string_view* text : {&copy.query, &copy.role, &copy.to, &record.topic, &record.file})
     *text = arena.copy(*text);
   record.key = copy_bytes(record.key);
   record.value = copy_bytes(record.value);
@@ -95,7 +113,9 @@ std::string role_of(const Topology& topology, StepId step) {
   const std::vector<Namesake> steps =
       namesakes(topology, topology.steps[step].input, topology.steps[step].name);
   const auto own = std::ranges::find(steps, step, &Namesake::step);
-  return steps.size() > 1 && own != steps.end() ? own->role : "";
+  if (own == steps.end()) return "";
+  if (is_positional(topology, topology.steps[step].name)) return own->role + std::string(by_position);
+  return steps.size() > 1 ? own->role : "";
 }
 
 bool takes_redeliveries(const Topology& topology, TopicId topic) {
@@ -111,12 +131,25 @@ std::expected<std::vector<StepId>, std::string> find_recipients(const plan::Plan
   if (!topic || !takes_redeliveries(topology, *topic))
     return std::unexpected(fmt::format("no stream of the script reads topic {}", quote(name)));
 
-  std::vector<Namesake> steps = namesakes(topology, *topic, again.query);
-  keep_those_meant(steps, again.role);
+  const bool is_redirected = !again.to.empty();
+  const std::string_view query = is_redirected ? again.to : again.query;
+  std::string_view role = again.role;
+  const bool was_positional = role.ends_with(by_position);
+  if (was_positional) role.remove_suffix(by_position.size());
+  if ((was_positional && !is_redirected) || is_positional(topology, query)) {
+    return std::unexpected(fmt::format(
+        R"({} is a name by position, and may now be another query's; give each such INSERT INTO a QUERY_ID, )"
+        R"(export the letter, and put the right name in its "to")",
+        quote(query)));
+  }
+
+  std::vector<Namesake> steps = namesakes(topology, *topic, query);
+  if (is_redirected && steps.size() <= 1) role = {};
+  keep_those_meant(steps, role);
   if (steps.empty()) {
-    return std::unexpected(fmt::format("the script has no step {}{} that reads topic {}", quote(again.query),
-                                       again.role.empty() ? "" : " (" + printable(again.role) + ")",
-                                       quote(name)));
+    return std::unexpected(fmt::format(
+        R"(the script has no step {}{} that reads topic {}; an exported letter takes a new name in "to")",
+        quote(query), role.empty() ? "" : " (" + printable(role) + ")", quote(name)));
   }
   const plan::Intake& intake = *std::ranges::find(plan.intakes, name, &plan::Intake::topic);
   std::vector<StepId> recipients;

@@ -22,6 +22,8 @@ struct Redelivery {
   std::string_view query;
   /// As role_of() gave it for the letter.
   std::string_view role;
+  /// The step that is to have it instead. The letter is still known by `query`.
+  std::string_view to;
   /// How often the record has been redriven, this time included.
   int attempt = 1;
 };
@@ -30,7 +32,8 @@ struct Redelivery {
 Redelivery copy_of(const Redelivery& again, Arena& arena);
 
 /// What tells a step from the others of its topic that have its name: "types", "source" or "query of STREAM".
-/// Empty if there are none. Letters keep it, so it must never change.
+/// Empty if there are none. For a query that is named by its place among its like, it ends in " by position".
+/// Letters keep it, so it must never change.
 std::string role_of(const Topology& topology, StepId step);
 
 /// Whether any stream reads the topic, so that it has steps that can reject a record.

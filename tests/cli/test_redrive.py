@@ -109,6 +109,12 @@ def test_a_renamed_step_is_refused(folder):
     out, _ = folder.run("redrive", "app.sql", "--from", LETTERS)
     assert b'the script has no step "SMALL"' in out
     assert listed(folder, "app.sql")[0][:2] == ["2", "refused"]
+    letters = [it | {"to": "LITTLE"} for it in folder.rows(LETTERS) if it["query"] == "SMALL"]
+    folder.write("to.jsonl", "\n".join(map(json.dumps, letters)))
+    assert sorted(row[1] for row in listed(folder, "app.sql", "--dry-run", source="to.jsonl")) == [
+        "fail",
+        "pass",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -118,6 +124,7 @@ def test_a_renamed_step_is_refused(folder):
         ('"offset":2,', "", 'no "offset"'),
         ('"expression"', '"other"', '"stage" must be one of'),
         ('"query"', '"queri"', '"query" must name'),
+        ('"topic"', '"to":1,"topic"', '"to" must name'),
         ('"topic"', '"attempts":-1,"topic"', '"attempts" must hold'),
     ],
 )

@@ -1,6 +1,7 @@
 """Dead letters go through a corrected script again, once, and only to the steps that rejected them."""
 
 import json
+import os
 import signal
 from collections import Counter
 
@@ -94,7 +95,7 @@ def test_a_broken_producers_records_arrive_once_through_kills(app, kafka):
     assert sum(kafka.ends(app.input)) == count
     assert kafka.config(entries)["retention.ms"] == "-1"
 
-    app.reset()
+    assert "dead letters are kept" in app.reset().log
     assert entries not in kafka.topics()
 
 
@@ -160,6 +161,64 @@ def test_offsets_that_another_tool_has_set_bring_no_old_entries_back(app, kafka)
     assert statuses(app, "--from", path, "--send") == {"sent": 1}
     app.run()
     assert ids(kafka, app.valid) == list(range(6))
+
+
+def test_letters_that_were_pending_when_the_offsets_were_lost_can_be_sent_again(app, kafka):
+    app.create_input()
+    app.feed(1)
+    app.run()
+    path = app.folder / "letters.jsonl"
+    export = ("--topic", app.invalid, "--export", path)
+    app.redrive(*export).wait()
+    path.write_text(path.read_text().replace('{\\"id', '{\\"event\\":1,\\"id'))
+    send = ("--from", path, "--send")
+    assert statuses(app, *send) == {"sent": 1}
+    kafka.delete_group(app.group)
+    kafka.empty(app.input)
+    assert "has no offset for" in app.run().log
+    assert statuses(app, *send) == {"unknown": 1}
+    assert "exported 1 letter" in app.redrive(*export[:-1], app.folder / "later.jsonl").wait().log
+    assert statuses(app, *send, "--again") == {"sent": 1}
+    assert statuses(app, *send, "--again") == {"pending": 1}
+    app.run()
+    assert statuses(app, *send, "--again") == {"done": 1}
+    assert ids(kafka, app.valid) == [0]
+
+
+def test_anothers_topic_with_the_name_is_left_alone(app, kafka):
+    theirs = f"{app.group}-redrive"
+    kafka.create(theirs)
+    app.reset()
+    kafka.produce(theirs, [Record(b"theirs")])
+    app.create_input()
+    app.feed(2)
+    log = app.run().log
+    assert log.count(theirs) == 1
+    assert "is not used" in log
+    assert "cannot take" in app.redrive("--topic", app.invalid, "--send").wait(1).log
+    app.reset()
+    assert [it.value for it in kafka.read(theirs)] == [b"theirs"]
+
+
+def test_rows_of_different_loads_are_told_apart(app, kafka):
+    use_script(app, STRICT)
+    latest = app.folder / "latest.csv"
+    for day in (1, 2):
+        (app.folder / f"{day}.csv").write_text(f"id,shop,amount\n{day},a,1 ct\n")
+        latest.unlink(missing_ok=True)
+        latest.symlink_to(f"{day}.csv")
+        app.start("--input", f"{app.input}={latest}").wait()
+    fifo = app.folder / "pipes" / "1.csv"
+    fifo.parent.mkdir()
+    os.mkfifo(fifo)
+    for number in (3, 4):
+        load = app.start("--input", f"{app.input}={fifo}")
+        fifo.write_text(f"id,shop,amount\n{number},a,1 ct\n")
+        load.wait()
+    use_script(app, LENIENT)
+    assert statuses(app, "--query", "priced", "--send") == {"sent": 2, "refused": 2}
+    app.start("--input", f"{app.input}={latest}").wait()
+    assert ids(kafka, app.valid) == [2]
 
 
 def test_the_rows_of_a_file_come_back_with_its_next_load(app, kafka):

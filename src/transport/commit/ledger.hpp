@@ -33,7 +33,8 @@ class Cursor {
   }
 
   /// The partition has had its entries of the redrive topic up to there.
-  void pass_entries(const RedriveMark& mark) {
+  void pass_entries(RedriveMark mark) {
+    if (redriven_ && redriven_->log == mark.log) mark.passed_over = redriven_->passed_over;
     redriven_ = mark;
     touch();
   }

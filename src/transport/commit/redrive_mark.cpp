@@ -12,7 +12,9 @@ constexpr std::string_view label = ":redrive1=";
 }  // namespace
 
 std::string RedriveMark::text() const {
-  return next == 0 ? "" : fmt::format("{}{:016x}@{}", label, log, next);
+  if (next == 0) return "";
+  return fmt::format("{}{:016x}@{}{}", label, log, next,
+                     passed_over == 0 ? "" : fmt::format("~{}", passed_over));
 }
 
 std::optional<RedriveMark> RedriveMark::of_stamp(std::string_view stamp) {
@@ -23,7 +25,11 @@ std::optional<RedriveMark> RedriveMark::of_stamp(std::string_view stamp) {
   stamp.remove_prefix(at + label.size());
   const auto [end, error] = std::from_chars(stamp.begin(), stamp.end(), mark.log, 16);
   if (error != std::errc{} || end == stamp.end() || *end != '@') return std::nullopt;
-  if (std::from_chars(end + 1, stamp.end(), mark.next).ec != std::errc{}) return std::nullopt;
+  const auto [rest, next_error] = std::from_chars(end + 1, stamp.end(), mark.next);
+  if (next_error != std::errc{}) return std::nullopt;
+  if (rest != stamp.end() && *rest == '~' &&
+      std::from_chars(rest + 1, stamp.end(), mark.passed_over).ec != std::errc{})
+    return std::nullopt;
   return mark;
 }
 

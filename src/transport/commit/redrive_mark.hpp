@@ -23,6 +23,8 @@ struct RedriveMark {
   std::uint64_t log = 0;
   /// Every entry before this offset has been dealt with.
   std::int64_t next = 0;
+  /// Those before this offset were passed over, for nothing told whether the partition had had them.
+  std::int64_t passed_over = 0;
 
   bool operator==(const RedriveMark&) const = default;
 

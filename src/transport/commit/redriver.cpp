@@ -16,12 +16,15 @@ void Redriver::restart(Lanes& lanes, const Offsets& committed) {
     for (Inlet& inlet : lane.inlets()) {
       if (!inlet.takes_entries || inlet.cursor->redriven()) continue;
       // Nothing tells which entries it has had. The command sends it none until this is committed.
-      inlet.cursor->pass_entries(extent ? RedriveMark{.log = extent->log, .next = extent->end}
-                                        : RedriveMark());
-      if (!extent || extent->end == 0 || !committed.contains(inlet.partition)) continue;
+      inlet.cursor->pass_entries(
+          extent ? RedriveMark{.log = extent->log, .next = extent->end, .passed_over = extent->end}
+                 : RedriveMark());
+      if (!extent || extent->end == 0) continue;
       log::warn(fmt::format(
-          "another tool has set the offset of partition {} of topic {}, so it will get none of the records "
-          "that were redriven before",
+          "{} partition {} of topic {}, so it will get none of the records that were redriven before; "
+          "weir redrive lists any such as unknown",
+          committed.contains(inlet.partition) ? "another tool has set the offset of"
+                                              : "the group has no offset for",
           inlet.partition.number, quote(inlet.partition.topic)));
     }
   }

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "transport/kafka/load.hpp"
 #include "transport/kafka/read_ahead.hpp"
+#include "transport/kafka/redriven_load.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -26,7 +27,7 @@ class FileLoad final : public Load {
         facts_(file.facts()),
         identity_(std::move(identity)),
         run_(run),
-        key_(facts_.lasting_name ? fmt::format("file/{}/{}", topic.name, *facts_.lasting_name)
+        key_(facts_.lasting_name ? file_bookmark(topic.name, *facts_.lasting_name)
                                  : fmt::format("pipe/{}/{}", topic.name, identity_.instance)),
         source_(file, run.progress().done) {
     run.progress().total += facts_.bytes;

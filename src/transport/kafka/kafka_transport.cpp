@@ -92,9 +92,9 @@ Course plan_course(const Options& options, const runtime::Topology& topology, co
     loads.reserve(files.size());
     for (const auto& file : files) {
       const RowFile::Facts& facts = file->facts();
-      loads.push_back(
-          guarded(with_redriven_rows(load_file(topology, *file, loader, run),
-                                     topology.topics[facts.topic].name, facts.name, redrive, loader.writer)));
+      loads.push_back(guarded(with_redriven_rows(load_file(topology, *file, loader, run),
+                                                 topology.topics[facts.topic].name,
+                                                 facts.lasting_name.value_or(""), redrive, loader.writer)));
     }
     return loads;
   };

@@ -18,6 +18,14 @@ namespace {
 
 using commit::RedriveMark;
 
+redrive::Status status_of(std::int64_t entry, const std::optional<RedriveMark>& mark,
+                          const RedriveExtent& extent) {
+  using enum redrive::Status;
+  if (!mark) return unknown;
+  if (mark->next_in(extent) <= entry) return pending;
+  return entry < mark->passed_over ? unknown : done;
+}
+
 class Desk final : public RedriveDesk {
  public:
   Desk(const Options& options, const runtime::Topology& topology, StopCheck stop)
@@ -42,16 +50,16 @@ class Desk final : public RedriveDesk {
     sender_.emplace(connection_, topic_);
   }
 
-  void read_sent(const std::function<void(const runtime::Redelivery&, bool)>& take) override {
+  void read_sent(const std::function<void(const runtime::Redelivery&, redrive::Status)>& take) override {
     offsets_ = connection_.group_offsets();
     // A sender must wait for the last one's markers. A list must not wait for a dead one's transaction.
     topic_.insist(sender_ ? Mark::end : Mark::stable_end);
+    if (sender_) topic_.require_usable();
     connection_.diagnostics.started();
     const RedriveExtent extent = topic_.extent().value_or(RedriveExtent());
     redrive::EntryReader reader;
     topic_.read(0, reader, [&](std::int64_t offset, const runtime::Redelivery& entry) {
-      const std::optional<RedriveMark> mark = mark_of(entry.record);
-      take(entry, mark && mark->next_in(extent) <= offset);
+      take(entry, status_of(offset, mark_of(entry.record), extent));
       return true;
     });
   }
@@ -102,13 +110,11 @@ class Desk final : public RedriveDesk {
   }
 
   [[nodiscard]] std::string obstacle_to_row(const Record& record) {
-    if (record.file == "-" || record.file.starts_with("/dev/fd/") || record.file == "/dev/stdin")
-      return "it came through a pipe, whose rows cannot be told from another's; load it again";
-    const std::string prefix = fmt::format("file/{}/", record.topic);
-    const auto load = bookmarks().lower_bound(prefix);
-    if (load != bookmarks().end() && load->first.starts_with(prefix)) return "";
-    return fmt::format("it is a row of a file, and group {} has loaded none for topic {}",
-                       quote(connection_.options.group), quote(record.topic));
+    if (bookmarks().contains(file_bookmark(record.topic, record.file))) return "";
+    return fmt::format(
+        "group {} has loaded no file of that name for topic {}; if the row came through a pipe, load it "
+        "again",
+        quote(connection_.options.group), quote(record.topic));
   }
 
   /// Read when first needed, so that a group which loads no file needs no right to them.

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/record.hpp"
+#include "redrive/triage.hpp"
 #include "runtime/redelivery.hpp"
 #include "transport/kafka/kafka_transport.hpp"
 
@@ -22,8 +23,8 @@ class RedriveDesk {
   virtual void choose_topics(std::span<const std::string> topics, bool is_needed) = 0;
   /// Only for sending. It fences any other sender of the group, and settles what that left open.
   virtual void take_over() = 0;
-  /// Hands over all that was ever sent.
-  virtual void read_sent(const std::function<void(const runtime::Redelivery&, bool is_pending)>& take) = 0;
+  /// Hands over all that was ever sent, as pending, done or unknown.
+  virtual void read_sent(const std::function<void(const runtime::Redelivery&, redrive::Status)>& take) = 0;
 
   /// Hands over the records of the chosen topics.
   virtual void read_letters(const std::function<void(const Record&)>& take) = 0;

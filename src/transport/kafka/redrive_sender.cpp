@@ -38,10 +38,8 @@ RedriveSender::RedriveSender(Connection& connection, RedriveTopic& topic)
                     quote(name)));
   }
   exists_ = !admin.require(action, admin.partition_counts({name})).empty();
-  if (exists_ && !topic.is_ours()) {
-    throw RunError(fmt::format("topic {} cannot take redriven records", quote(name)),
-                   "it needs one partition, and no records but weir's");
-  }
+  topic.insist();
+  topic.require_usable();
 
   NewTopic recipe = recipe_for(name, connection.options);
   const Properties config =

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "redrive/entry.hpp"
 #include "transport/commit/redrive_mark.hpp"
@@ -27,7 +28,8 @@ class RedriveTopic {
   /// Whether the group can have such a topic.
   [[nodiscard]] bool is_possible() const { return is_possible_; }
 
-  /// Asks the cluster for its extent, up to `end`. A topic that weir may not see counts as missing.
+  /// Asks the cluster for its extent, up to `end`. The topic counts as missing if it has no entry yet,
+  /// if it is another's that happens to have the name, or if weir may not see or read it.
   [[nodiscard]] Attempt<void> look(Mark end = Mark::stable_end);
   /// The same, but repeated for a while. Throws RunError.
   void insist(Mark end = Mark::stable_end);
@@ -38,15 +40,24 @@ class RedriveTopic {
 
   /// Hands over the entries of that extent from an offset on. Throws RunError.
   void read(std::int64_t from, redrive::EntryReader& reader, const Take& take) const;
-  /// Whether it exists, and is not another's topic that happens to have the name. Throws RunError.
-  [[nodiscard]] bool is_ours();
+  /// Throws RunError if the last look found a topic that is another's, or that weir may not read.
+  void require_usable() const;
 
  private:
-  [[nodiscard]] Attempt<std::optional<RedriveExtent>> measure(Mark end) const;
+  enum class Content : std::uint8_t { none, entries, foreign, unreadable };
+
+  [[nodiscard]] Attempt<std::optional<RedriveExtent>> measure(Mark end);
+  /// Goes by the first record.
+  [[nodiscard]] Attempt<Content> examine(const RedriveExtent& extent) const;
+  [[nodiscard]] std::string_view flaw() const;
 
   Connection& connection_;
   Partition partition_;
   bool is_possible_;
+  Content content_ = Content::none;
+  /// What that was found in.
+  RedriveExtent examined_;
+  bool has_warned_ = false;
   Deadline due_{timing::cluster_check};
   mutable std::mutex mutex_;
   std::optional<RedriveExtent> extent_;

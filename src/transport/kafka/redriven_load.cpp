@@ -100,6 +100,10 @@ class RedrivenLoad final : public Load {
 
 }  // namespace
 
+std::string file_bookmark(std::string_view topic, std::string_view file) {
+  return fmt::format("file/{}/{}", topic, file.substr(file.rfind('/') + 1));
+}
+
 std::string redrive_bookmark(std::string_view topic, std::string_view file) {
   return fmt::format("redrive/{}/{}", topic, file.substr(file.rfind('/') + 1));
 }

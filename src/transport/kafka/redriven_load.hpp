@@ -12,6 +12,9 @@ namespace weir::kafka {
 
 class RedriveTopic;
 
+/// The key of the bookmark that says how much of a row's file is loaded.
+std::string file_bookmark(std::string_view topic, std::string_view file);
+
 /// The key of the bookmark that says how far the load of a row's file has come in the redrive topic.
 /// Its `rows` is the next offset, and its `fingerprint` tells the topic from an earlier one.
 std::string redrive_bookmark(std::string_view topic, std::string_view file);

@@ -75,7 +75,9 @@ class Reset {
     const std::vector<std::string> names = manifest_.names();
     for (const std::string& topic : topics_of({names.begin(), names.end()})) delete_topic(topic);
     if (is_visible(bookmark_topic(options_.group))) delete_topic(bookmark_topic(options_.group));
-    if (RedriveTopic redrive(connection_, {}); redrive.is_ours()) delete_topic(redrive.partition().topic);
+    RedriveTopic redrive(connection_, {});
+    redrive.insist();
+    if (redrive.extent()) delete_topic(redrive.partition().topic);
 
     admin_.insist("delete the group's offsets",
                   [&] { return connection_.cluster.delete_group(options_.group); });
@@ -87,6 +89,11 @@ class Reset {
       fs::remove_all(store);
       note("the state in " + printable(store.string()));
     });
+    if (has_deleted_) {
+      log::info(
+          "the dead letters are kept: empty their topic before the next run, or a redrive may repeat "
+          "records");
+    }
     const std::string group = quote(options_.group);
     log::info(has_deleted_ ? fmt::format("reset group {}: its next run starts afresh", group)
                            : fmt::format("nothing to delete: group {} has no state and no offsets", group));

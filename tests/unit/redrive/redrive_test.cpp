@@ -106,6 +106,27 @@ TEST(Targeting, ARecordThatNoStepMayHaveIsALetterAgain) {
   EXPECT_TRUE(as_table.letters.at(0).contains("a table's row"));
 }
 
+TEST(Targeting, ANameByPositionIsRefusedUntilTheLetterSaysWhereToGo) {
+  const auto insert = [](const std::string& with, const std::string& value) {
+    return "INSERT INTO o " + with + " SELECT k, " + value + " n FROM src;";
+  };
+  const std::string streams = source() + edited(source("o"), "'in'", "'o'");
+  const std::string strict = insert("", "CASE WHEN n > 5 THEN REJECT('large') ELSE n END");
+  const std::string other = insert("", "-n");
+  const std::string first = Bench(streams + strict + other).feed(R"({"n":7})").letters.at(0);
+  const std::string second = Bench(streams + other + strict).feed(R"({"n":7})").letters.at(0);
+  const std::string alone = Bench(streams + strict).feed(R"({"n":7})").letters.at(0);
+  for (const auto& [letter, queries] :
+       {std::pair(first, other + strict), std::pair(first, other), std::pair(second, strict + other),
+        std::pair(alone, other + strict)}) {
+    const Bench::Result result = Bench(streams + queries).redrive(letter);
+    EXPECT_EQ(result.written, Lines{});
+    EXPECT_TRUE(result.letters.at(0).contains("QUERY_ID")) << result.letters[0];
+  }
+  Bench named(streams + other + insert("WITH (QUERY_ID='mended')", "n"));
+  EXPECT_EQ(named.redrive(edited(first, "{", R"({"to":"MENDED",)")).written, Lines{R"(o {"N":7})"});
+}
+
 TEST(Targeting, OnErrorFailStopsAtARecordThatFailsAgain) {
   const std::string script = source() + query("a", 9) + query("b", 5);
   const std::string letter = Bench(script).feed("{}").letters.at(0);
@@ -154,7 +175,7 @@ TEST(Triage, ALetterCountsOnceHoweverItIsEdited) {
   const Lines letters = bench.feed(R"({"n":7})").letters;
   Triage triage(&bench.pipeline(), 2);
   LetterReader reader;
-  triage.note_sent(reader.of_line(letters.at(1)).value().value().next_attempt(), /*is_pending=*/true);
+  triage.note_sent(reader.of_line(letters.at(1)).value().value().next_attempt(), Status::pending);
   EXPECT_EQ(judge(triage, letters[0]).status, Status::fresh);
   EXPECT_EQ(judge(triage, edited(letters[0], ":7}", ":1}")).status, Status::duplicate);
   EXPECT_EQ(judge(triage, edited(letters[1], R"("ts":0)", R"("ts":1)")).status, Status::pending);
@@ -162,6 +183,31 @@ TEST(Triage, ALetterCountsOnceHoweverItIsEdited) {
   const std::string second = bench.redrive(letters[0]).letters.at(0);
   EXPECT_EQ(judge(triage, second).status, Status::fresh);
   EXPECT_TRUE(judge(triage, bench.redrive(second).letters.at(0)).refusal.contains("after 2 attempts"));
+}
+
+TEST(Triage, ALetterThatIsSentToAnotherStepIsStillTheSame) {
+  const std::string letter = Bench(source() + query("a", 5)).feed(R"({"n":7})").letters.at(0);
+  const Bench renamed(source() + query("b", 9));
+  Triage triage(&renamed.pipeline(), default_max_attempts);
+  LetterReader reader;
+  const std::string redirected = edited(letter, "{", R"({"to":"B",)");
+  triage.note_sent(reader.of_line(redirected).value().value().next_attempt(), Status::done);
+  EXPECT_EQ(judge(triage, letter).status, Status::done);
+}
+
+TEST(Triage, ALaterAttemptNeedsTheEntryThatItCameFrom) {
+  Bench bench(source() + query("a", 5));
+  const std::string first = bench.feed("{}").letters.at(0);
+  const std::string second = bench.redrive(edited(first, R"("{}")", R"("{\"n\":7}")")).letters.at(0);
+  const auto status = [&](std::optional<Status> entry) {
+    Triage triage(&bench.pipeline(), default_max_attempts, [](const Record&) { return ""; });
+    LetterReader reader;
+    if (entry) triage.note_sent(reader.of_line(first).value().value().next_attempt(), *entry);
+    return judge(triage, second).status;
+  };
+  EXPECT_EQ(status(std::nullopt), Status::refused);
+  EXPECT_EQ(status(Status::pending), Status::refused);
+  EXPECT_EQ(status(Status::done), Status::fresh);
 }
 
 TEST(Triage, WhatCannotSafelyComeBackIsRefusedWithTheReason) {
@@ -211,6 +257,27 @@ TEST(Rehearsal, SaysWhatItCannotKnow) {
   EXPECT_EQ(forecast("CREATE TABLE a AS SELECT k, SUM(n) s FROM src GROUP BY k;").kind, unsure);
   const std::string later = edited(query("z", 5), "FROM src", "FROM a");
   EXPECT_TRUE(forecast(query("a", 9) + later).why.starts_with("expression in Z: "));
+}
+
+TEST(Rehearsal, DoesNotJudgeAJoinByItsEmptyTable) {
+  const std::string letter = Bench(source() + query("a", 5)).feed(R"({"n":7})").letters.at(0);
+  for (const std::string more : {", GLOBAL=true", ""}) {
+    const auto forecast = [&](const std::string& queries) {
+      const runtime::Pipeline pipeline =
+          compile(source() +
+                  "CREATE TABLE t (id STRING PRIMARY KEY, m INT) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON'" +
+                  more + ");" + queries);
+      LetterReader reader;
+      const Forecast result = Rehearsal(pipeline).play(reader.of_line(letter).value().value());
+      EXPECT_EQ(result.kind, Forecast::Kind::unsure) << more << queries;
+      return result.why;
+    };
+    const std::string join = "CREATE STREAM a AS SELECT k, m FROM src LEFT JOIN t ON k = id;";
+    const std::string needs_row = "k, CASE WHEN m IS NULL THEN REJECT('no row') ELSE m END m";
+    EXPECT_TRUE(forecast(edited(join, "LEFT ", "")).contains("reaches A"));
+    EXPECT_TRUE(forecast(edited(join, "k, m", needs_row)).contains("no row"));
+    EXPECT_TRUE(forecast(join + "CREATE STREAM z AS SELECT " + needs_row + " FROM a;").contains("no row"));
+  }
 }
 
 }  // namespace
