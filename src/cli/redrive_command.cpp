@@ -61,7 +61,7 @@ RedriveArguments::RedriveArguments(Options options, std::string default_group) {
   brokers_ = options.add({"--brokers", "HOST:PORT"}, kafka_.brokers, "Where the group runs");
   options.add({"--group", "ID"}, kafka_.group, "The application that rejected the records");
   const Option from =
-      options.add({"--from", "FILE"}, from_, "Read them from a file, such as an edited export");
+      options.add({"--file", "FILE"}, file_, "Read them from a file, such as an edited export");
   options.add({"--topic", "TOPIC"}, topics_, "Read this dead-letter topic, and not the script's")
       .needs(*brokers_)
       .excludes(from);
@@ -103,9 +103,9 @@ RedriveArguments::RedriveArguments(Options options, std::string default_group) {
 
 Status RedriveArguments::perform(const Compile& compile, const std::vector<std::filesystem::path>& scripts) {
   const bool is_on_kafka = brokers_->is_given();
-  if (!is_on_kafka && !from_) {
+  if (!is_on_kafka && !file_) {
     throw UsageError("redrive needs to know where the dead letters are",
-                     "give it --brokers and --group, or --from FILE");
+                     "give it --brokers and --group, or --file FILE");
   }
   if (is_on_kafka && trim(kafka_.brokers).empty())
     throw UsageError("--brokers is empty", "give it HOST:PORT");
@@ -119,7 +119,7 @@ Status RedriveArguments::perform(const Compile& compile, const std::vector<std::
   if (shows_each_ && export_) throw UsageError("--each does not go with --export");
 
   RedriveRequest request{.topics = topics_,
-                         .from = from_,
+                         .from = file_,
                          .filter = redrive::Filter{.stages = stages_of(stages_),
                                                    .queries = queries_,
                                                    .reasons = reasons_,

@@ -60,7 +60,7 @@ def test_a_program_that_lacks_a_topic_says_how_to_call_it(built, tmp_path, name,
 
 def test_a_program_tries_its_dead_letters_again(example):
     folder, _ = example("validator")
-    _, log = folder.run("redrive", "--from", "out/invalid-messages.jsonl", "--dry-run")
+    _, log = folder.run("redrive", "--file", "out/invalid-messages.jsonl", "--dry-run")
     assert "5 dead letters: 5 fail" in log
 
 

@@ -33,7 +33,7 @@ def folder(weir, tmp_path):
 
 def listed(folder, *flags, source=LETTERS):
     """The count, the status, the stage and the query of each group."""
-    out, _ = folder.run("redrive", "--from", source, *flags)
+    out, _ = folder.run("redrive", "--file", source, *flags)
     return [line.split()[:4] for line in out.decode().splitlines() if line.split()[0].isdigit()]
 
 
@@ -65,14 +65,14 @@ def test_payloads_and_reasons_are_shown_as_text(folder):
     hostile = {"error": "\x1b]0;x\x07", "stage": "decode", "query": "\x9b1m", "topic": "\n", "offset": 0}
     folder.write("all.jsonl", folder.read(LETTERS) + json.dumps(hostile).encode())
     for flags in ([], ["--each"], ["app.sql"], ["app.sql", "--dry-run", "--each"]):
-        out, err = folder.run("redrive", "--from", "all.jsonl", *flags)
+        out, err = folder.run("redrive", "--file", "all.jsonl", *flags)
         assert all(line.isprintable() for line in (out.decode() + err).split("\n"))
     assert 'payload: {"id":3,"cents":5000}' in out.decode()
 
 
 def test_an_export_is_a_record_file_without_duplicates(folder):
     folder.write("twice.jsonl", folder.read(LETTERS) * 2)
-    _, err = folder.run("redrive", "--from", "twice.jsonl", "--query", "small", "--export", "chosen.jsonl")
+    _, err = folder.run("redrive", "--file", "twice.jsonl", "--query", "small", "--export", "chosen.jsonl")
     assert "left out 2 duplicates" in err
     folder.script(SCRIPT.format(most=9999, more=""), "--replay", "chosen.jsonl", "--output-dir", "again")
     assert [row["ID"] for row in folder.rows("again/SMALL.jsonl")] == [2, 3]
@@ -81,7 +81,7 @@ def test_an_export_is_a_record_file_without_duplicates(folder):
 def test_a_capture_of_the_original_form_holds_the_same_letters(folder):
     script = SCRIPT.format(most=10, more=", DEAD_LETTER_FORMAT='ORIGINAL'")
     folder.script(script, "--replay", "orders.jsonl", "--capture", "all.jsonl", "--output-dir", "other")
-    _, err = folder.run("redrive", "--from", "all.jsonl", "--export", "chosen.jsonl")
+    _, err = folder.run("redrive", "--file", "all.jsonl", "--export", "chosen.jsonl")
     assert "4 records with no dead letter" in err
     wanted = [{k: v for k, v in it.items() if k not in ("path", "keyword")} for it in folder.rows(LETTERS)]
     assert folder.rows("chosen.jsonl") == wanted
@@ -100,13 +100,13 @@ def test_a_dry_run_says_what_would_fail_and_changes_nothing(folder):
         ["1", "pass", "expression", "SMALL"],
         ["1", "pass", "validate", "ORDERS"],
     ]
-    assert b"expression in SMALL: " in folder.run("redrive", "--from", LETTERS, *flags)[0]
+    assert b"expression in SMALL: " in folder.run("redrive", "--file", LETTERS, *flags)[0]
     assert folder.snapshot() == before
 
 
 def test_a_renamed_step_is_refused(folder):
     folder.write("app.sql", SCRIPT.format(most=100, more="").replace("small", "little"))
-    out, _ = folder.run("redrive", "app.sql", "--from", LETTERS)
+    out, _ = folder.run("redrive", "app.sql", "--file", LETTERS)
     assert b'the script has no step "SMALL"' in out
     assert listed(folder, "app.sql")[0][:2] == ["2", "refused"]
     letters = [it | {"to": "LITTLE"} for it in folder.rows(LETTERS) if it["query"] == "SMALL"]
@@ -132,7 +132,7 @@ def test_a_broken_line_is_named(folder, old, new, problem):
     lines = folder.read(LETTERS).decode().splitlines()
     lines[1] = lines[1].replace(old, new)
     folder.write("edited.jsonl", "\n".join(lines))
-    _, err = folder.run("redrive", "--from", "edited.jsonl", "--export", "chosen.jsonl", status=2)
+    _, err = folder.run("redrive", "--file", "edited.jsonl", "--export", "chosen.jsonl", status=2)
     assert "edited.jsonl, line 2: " in err
     assert problem in err
     assert not (folder.path / "chosen.jsonl").exists()
@@ -142,12 +142,12 @@ def test_a_broken_line_is_named(folder, old, new, problem):
     ("flags", "problem"),
     [
         ([], "where the dead letters are"),
-        (["--from", LETTERS, "--send"], "--brokers"),
-        (["--from", LETTERS, "--dry-run"], "needs the script"),
-        (["--from", LETTERS, "--since", "soon"], "takes a time"),
-        (["--from", LETTERS, "--stage", "nope"], "nope"),
-        (["--from", LETTERS, "--export", LETTERS], "would overwrite"),
-        (["app.sql", "--from", LETTERS, "--export", "app.sql"], "would overwrite"),
+        (["--file", LETTERS, "--send"], "--brokers"),
+        (["--file", LETTERS, "--dry-run"], "needs the script"),
+        (["--file", LETTERS, "--since", "soon"], "takes a time"),
+        (["--file", LETTERS, "--stage", "nope"], "nope"),
+        (["--file", LETTERS, "--export", LETTERS], "would overwrite"),
+        (["app.sql", "--file", LETTERS, "--export", "app.sql"], "would overwrite"),
     ],
 )
 def test_bad_usage(folder, flags, problem):

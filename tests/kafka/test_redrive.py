@@ -132,10 +132,10 @@ def test_a_record_that_fails_again_is_counted_and_can_be_mended(app, kafka):
     assert (letter["attempts"], letter["headers"]) == (2, ["h", "v"])
     mended = json.dumps(letter | {"payload": letter["payload"] + "}"}) + "\n"
     path.write_text(mended + "{\n")
-    assert "line 2" in app.redrive("--from", path, "--send").wait(2).log
+    assert "line 2" in app.redrive("--file", path, "--send").wait(2).log
     path.write_text(mended * 2)
-    assert statuses(app, "--from", path, "--send") == {"sent": 1}
-    assert statuses(app, "--from", path, "--send") == {"pending": 1}
+    assert statuses(app, "--file", path, "--send") == {"sent": 1}
+    assert statuses(app, "--file", path, "--send") == {"pending": 1}
 
     app.run("--close", *at_least_once)
     assert kafka.read(app.valid) == [Record(b'{"id":1,"cents":5}', b"shop", broken.headers, FIRST_TIME, 0)]
@@ -151,14 +151,14 @@ def test_offsets_that_another_tool_has_set_bring_no_old_entries_back(app, kafka)
     app.redrive("--topic", app.invalid, "--export", path).wait()
     first, second = path.read_text().replace('{\\"id', '{\\"event\\":1,\\"id').splitlines()
     path.write_text(first)
-    assert statuses(app, "--from", path, "--send") == {"sent": 1}
+    assert statuses(app, "--file", path, "--send") == {"sent": 1}
     app.run()
 
     kafka.commit(app.group, app.input, 6)
     path.write_text(second)
-    assert "another tool has set" in app.redrive("--from", path, "--send").wait().output
+    assert "another tool has set" in app.redrive("--file", path, "--send").wait().output
     assert "another tool has set" in app.run().log
-    assert statuses(app, "--from", path, "--send") == {"sent": 1}
+    assert statuses(app, "--file", path, "--send") == {"sent": 1}
     app.run()
     assert ids(kafka, app.valid) == list(range(6))
 
@@ -171,7 +171,7 @@ def test_letters_that_were_pending_when_the_offsets_were_lost_can_be_sent_again(
     export = ("--topic", app.invalid, "--export", path)
     app.redrive(*export).wait()
     path.write_text(path.read_text().replace('{\\"id', '{\\"event\\":1,\\"id'))
-    send = ("--from", path, "--send")
+    send = ("--file", path, "--send")
     assert statuses(app, *send) == {"sent": 1}
     kafka.delete_group(app.group)
     kafka.empty(app.input)
