@@ -15,9 +15,9 @@ from bench.section import Context, Figures, Parts
 COPIED = "validate"  # the workload whose input the copy loop gets
 
 
-def run_weir(topics: Topics, scratch: Path, data: Input) -> Usage:
+def run_weir(topics: Topics, scratch: Path, data: Input, *flags: str) -> Usage:
     job = topics.new_job("weir", data.workload, topics.load(data))
-    usage = measure_command(*weir_command(topics.brokers, job, scratch, "--until-end"))
+    usage = measure_command(*weir_command(topics.brokers, job, scratch, "--until-end", *flags))
     topics.check("weir", job, data)
     return usage
 

@@ -97,6 +97,13 @@ spec:
           ports:
             - name: http
               containerPort: 8080
+          # The port opens once the script is compiled.
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: http
+            periodSeconds: 2
+            failureThreshold: 60
           # It answers during a restore and an outage too, which a restart would not shorten.
           livenessProbe:
             httpGet:

@@ -65,12 +65,14 @@ std::string in_json_quotes(std::string_view shown) {
   return out + '"';
 }
 
-/// All of it is guarded by `mutex`, except `format`.
+/// All of it is guarded by `mutex`, except `format` and `warnings`.
 class Log {
  public:
   std::mutex mutex;
   std::atomic<Format> format = Format::text;
   std::vector<std::string> secrets;  // longest first, as one may hold another
+  /// Not held during a write, so they can be read while standard error is blocked.
+  std::mutex warnings_mutex;
   std::deque<Entry> warnings;
 
   [[nodiscard]] std::string show(std::string_view message, std::size_t max_bytes) const {
@@ -116,6 +118,7 @@ class Log {
   }
 
   void remember(std::string_view shown) {
+    const std::scoped_lock lock(warnings_mutex);
     if (warnings.size() == kept_warnings) warnings.pop_front();
     warnings.push_back({.millis = wall_clock_millis(), .message = std::string(shown)});
   }
@@ -181,7 +184,9 @@ void set_format(Format format) { the_log().format = format; }
 Format format() { return the_log().format; }
 
 std::vector<Entry> recent_warnings() {
-  return with_log([](const Log& log) { return std::vector(log.warnings.begin(), log.warnings.end()); });
+  Log& log = the_log();
+  const std::scoped_lock lock(log.warnings_mutex);
+  return {log.warnings.begin(), log.warnings.end()};
 }
 
 void hide(std::string_view secret) {

@@ -14,6 +14,7 @@
 #include "cli/summary.hpp"
 #include "console/watched_run.hpp"
 #include "formats/registry/registry.hpp"
+#include "runtime/monitor.hpp"
 
 namespace weir::cli {
 namespace {
@@ -39,7 +40,11 @@ bool terminal_is_taken(const runtime::Topology& topology, const Setting& setting
 class WaitForRegistry {
  public:
   WaitForRegistry(formats::registry::Registry* registry, const runtime::Run& run) : registry_(registry) {
-    if (registry_ != nullptr) registry_->set_patience([&run] { return !run.stop_requested(); });
+    if (registry_ == nullptr) return;
+    registry_->set_patience([&run] {
+      if (run.monitor() != nullptr) run.monitor()->note_registry_wait();
+      return !run.stop_requested();
+    });
   }
   WaitForRegistry(const WaitForRegistry&) = delete;
   WaitForRegistry& operator=(const WaitForRegistry&) = delete;

@@ -52,6 +52,7 @@ Status status_of(const Monitor::Snapshot& snapshot, bool is_stopping, Monitor::C
   const auto any = [&](auto holds) { return std::ranges::any_of(snapshot.workers, holds); };
   if (is_stopping) return Status::stopping;
   if (!snapshot.is_kafka_in_reach) return Status::cut_off;
+  if (snapshot.registry_wait > limits::registry_wait) return Status::stalled;
   switch (snapshot.stage) {
     case Monitor::Stage::starting: return Status::starting;
     case Monitor::Stage::loading_global_tables: return Status::restoring;

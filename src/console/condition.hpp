@@ -19,7 +19,7 @@ enum class Status : std::uint8_t {
   standing_by,
   /// Kafka does not answer.
   cut_off,
-  /// A worker has long been in one call, as when it waits for a registry.
+  /// It has long been waiting for a registry, or a worker has long been in one call.
   stalled,
   stopping,
 };

@@ -16,6 +16,8 @@ inline constexpr std::size_t token_bytes = 4 * weir::limits::kib;
 
 /// A worker that has not reported for this long is stalled. A commit gives up sooner.
 inline constexpr std::chrono::seconds silence{15};
+/// So is a run that has waited this long for a Schema Registry.
+inline constexpr std::chrono::seconds registry_wait{5};
 /// The seconds that the plots cover, and those over which a rate is taken.
 inline constexpr std::size_t history_seconds = 300;
 inline constexpr std::size_t rate_seconds = 5;

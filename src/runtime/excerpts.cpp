@@ -1,6 +1,7 @@
 #include "runtime/excerpts.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "base/clock.hpp"
@@ -9,6 +10,9 @@
 namespace weir::runtime {
 namespace {
 
+constexpr std::size_t known_errors = 128;
+constexpr std::size_t known_bytes = 4 * limits::kib;
+
 void copy(const OutputRecord& record, Excerpts::Result& result) {
   result.topic = record.topic;
   result.routed_to = record.routed_to;
@@ -16,6 +20,10 @@ void copy(const OutputRecord& record, Excerpts::Result& result) {
   result.is_row = !record.row.empty();
   result.key.assign(result.is_row ? std::nullopt : record.key);
   result.value.assign(result.is_row ? record.row : record.value);
+}
+
+std::int64_t last_seen_at(const Excerpts::Group& group) {
+  return group.letters[group.letters.size() - 1].seen_at;
 }
 
 void add_to(Excerpts::Group& group, Excerpts::Group later) {
@@ -78,9 +86,7 @@ void Excerpts::take_letters(const std::vector<LetterNote>& letters) {
   const std::int64_t now = wall_clock_millis();
   notes_.clear();
   for (const LetterNote& note : std::views::reverse(letters)) {
-    write_reason(note.path, reason_.first);
-    write_reason(note.error, reason_.second);
-    Group& group = group_for(letters_[{note.step, note.stage}], reason_);
+    Group& group = group_for(note);
     if (group.count++ == 0) group.first_seen_at = now;
     if (group.picked++ < decltype(group.letters)::most) notes_.emplace_back(&group, &note);
   }
@@ -92,6 +98,21 @@ void Excerpts::take_letters(const std::vector<LetterNote>& letters) {
   }
 }
 
+Excerpts::Group& Excerpts::group_for(const LetterNote& note) {
+  known_.resize(known_errors);
+  Known& known = known_[(std::hash<std::string_view>()(note.error) + note.step) % known_errors];
+  const std::pair place(note.step, note.stage);
+  if (known.group != nullptr && known.place == place && known.error == note.error && known.path == note.path)
+    return *known.group;
+  write_reason(note.path, reason_.first);
+  write_reason(note.error, reason_.second);
+  known.place = place;
+  known.path = note.path.substr(0, known_bytes);
+  known.error = note.error.substr(0, known_bytes);
+  known.group = &group_for(letters_[place], reason_);
+  return *known.group;
+}
+
 Excerpts::Group& Excerpts::group_for(Reasons& reasons, const Reason& reason) {
   if (const auto found = reasons.groups.find(reason); found != reasons.groups.end()) return found->second;
   if (reasons.groups.size() == reasons_per_stage || reason_count_ == most_reasons) return reasons.others;
@@ -99,12 +120,46 @@ Excerpts::Group& Excerpts::group_for(Reasons& reasons, const Reason& reason) {
   return reasons.groups[reason];
 }
 
+void Excerpts::make_room(Reasons& reasons, std::int64_t seen_before) {
+  const bool is_full = reasons.groups.size() == reasons_per_stage;
+  if (!is_full && reason_count_ < most_reasons) return;
+  Reasons* home = nullptr;
+  std::map<Reason, Group>::iterator oldest;
+  for (auto& [place, any] : letters_) {
+    if (is_full && &any != &reasons) continue;
+    for (auto at = any.groups.begin(); at != any.groups.end(); ++at) {
+      if (last_seen_at(at->second) >= seen_before) continue;
+      seen_before = last_seen_at(at->second);
+      home = &any;
+      oldest = at;
+    }
+  }
+  if (home == nullptr) return;
+  add_to(home->others, std::move(oldest->second));
+  home->groups.erase(oldest);
+  --reason_count_;
+  known_.clear();
+}
+
 void Excerpts::add(Excerpts later) {
   for (auto& [step, results] : later.results_) results_[step].add(std::move(results));
   for (const auto& [way, count] : later.written_) written_[way] += count;
   for (auto& [place, theirs] : later.letters_) {
     Reasons& ours = letters_[place];
-    for (auto& [reason, group] : theirs.groups) add_to(group_for(ours, reason), std::move(group));
+    // Those that go on come first, so that they do not seem old.
+    for (auto at = theirs.groups.begin(); at != theirs.groups.end();) {
+      const auto known = ours.groups.find(at->first);
+      if (known == ours.groups.end()) {
+        ++at;
+        continue;
+      }
+      add_to(known->second, std::move(at->second));
+      at = theirs.groups.erase(at);
+    }
+    for (auto& [reason, group] : theirs.groups) {
+      make_room(ours, group.first_seen_at);
+      add_to(group_for(ours, reason), std::move(group));
+    }
     add_to(ours.others, std::move(theirs.others));
   }
 }

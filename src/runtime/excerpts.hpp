@@ -87,8 +87,15 @@ class Excerpts {
 
   /// Counting the results for each topic takes a look at every record, so it is done only if asked for.
   explicit Excerpts(bool counts_by_topic = false) : counts_by_topic_(counts_by_topic) {}
+  // It points into itself.
+  Excerpts(const Excerpts&) = delete;
+  Excerpts& operator=(const Excerpts&) = delete;
+  Excerpts(Excerpts&&) = default;
+  Excerpts& operator=(Excerpts&&) = default;
+  ~Excerpts() = default;
 
   void take(const Output& output);
+  /// A new reason takes the place of the one that was seen longest ago, if there is no other room.
   void add(Excerpts later);
   /// Gives all that it has, and starts afresh.
   [[nodiscard]] Excerpts release() { return std::exchange(*this, Excerpts(counts_by_topic_)); }
@@ -100,14 +107,25 @@ class Excerpts {
   }
 
  private:
+  /// An error that has come before. Most come again word for word, and need not be masked again.
+  struct Known {
+    std::pair<StepId, FaultStage> place;
+    std::string path;
+    std::string error;
+    Group* group = nullptr;
+  };
+
   void take_results(const Output& output);
   void take_letters(const std::vector<LetterNote>& letters);
+  void make_room(Reasons& reasons, std::int64_t seen_before);
+  Group& group_for(const LetterNote& note);
   Group& group_for(Reasons& reasons, const Reason& reason);
 
   bool counts_by_topic_;
   std::map<StepId, Results> results_;
   std::map<std::pair<StepId, FaultStage>, Reasons> letters_;
   std::size_t reason_count_ = 0;
+  std::vector<Known> known_;  // by the hash of the error
   std::map<std::pair<StepId, TopicId>, std::uint64_t> written_;
 
   // Scratch memory.

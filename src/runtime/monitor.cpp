@@ -7,6 +7,8 @@ namespace weir::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds report_interval{250};
+/// A wait for the registry is over if nothing is heard of it for this long.
+constexpr std::chrono::seconds registry_silence{2};
 
 }  // namespace
 
@@ -29,6 +31,13 @@ void Monitor::Post::publish(Vitals vitals) {
   due_ = report.at + report_interval;
   const std::scoped_lock lock(monitor_->mutex_);
   std::swap(monitor_->reports_[this], report);
+}
+
+void Monitor::note_registry_wait() {
+  const Clock::time_point now = Clock::now();
+  const std::scoped_lock lock(mutex_);
+  if (now > registry_wait_over_) registry_wait_begun_ = now;
+  registry_wait_over_ = now + registry_silence;
 }
 
 void Monitor::note_commit(Clock::duration time, bool has_succeeded) {
@@ -60,6 +69,8 @@ Monitor::Snapshot Monitor::snapshot() const {
   Snapshot snapshot{.stage = stage_, .is_kafka_in_reach = is_kafka_in_reach_, .writes = writes_};
   const std::scoped_lock lock(mutex_);
   snapshot.commits = commits_;
+  if (const Clock::time_point now = Clock::now(); now <= registry_wait_over_)
+    snapshot.registry_wait = now - registry_wait_begun_;
   snapshot.workers.reserve(reports_.size());
   for (const auto& [post, report] : reports_) snapshot.workers.push_back(report);
   return snapshot;

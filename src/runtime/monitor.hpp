@@ -46,6 +46,8 @@ class Monitor {
   struct Snapshot {
     Stage stage = Stage::starting;
     bool is_kafka_in_reach = true;
+    /// How long the present wait for a Schema Registry has lasted.
+    Clock::duration registry_wait{};
     std::vector<Report> workers;
     Commits commits;
     /// Goes up before and after each write to files, so it is odd during one.
@@ -77,6 +79,8 @@ class Monitor {
 
   void set_stage(Stage stage) { stage_ = stage; }
   void set_kafka_in_reach(bool is_in_reach) { is_kafka_in_reach_ = is_in_reach; }
+  /// At least once a second while any thread waits for a Schema Registry.
+  void note_registry_wait();
   void note_commit(Clock::duration time, bool has_succeeded);
 
   /// Around the writing of output that needs no commit.
@@ -101,6 +105,8 @@ class Monitor {
   mutable std::mutex mutex_;
   std::map<const Post*, Report> reports_;
   Commits commits_;
+  Clock::time_point registry_wait_begun_;
+  Clock::time_point registry_wait_over_;
   Excerpts excerpts_;
 };
 

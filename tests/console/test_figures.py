@@ -87,6 +87,12 @@ def test_a_flood_of_reasons_is_bounded_and_still_adds_up(start):
     (large,) = run.page(f"letters/{by_stage['decode'][0]['id']}")
     assert 16_000 < len(dict(large["cells"])["letter"]) < 17_000
 
+    run.feed({"id": 1, "ts": 1, "note": "a later cause"})
+    eventually(
+        lambda: "a later cause" in [it["reason"] for it in run.page("reasons")], "an old reason makes room"
+    )
+    assert sum(it["count"] for it in run.page("reasons")) == 202
+
 
 @pytest.mark.parametrize("output", [("--capture", "records.jsonl"), ()], ids=["records", "rows"])
 def test_results_are_readable_in_every_format(start, tmp_path, output):

@@ -119,6 +119,16 @@ def test_an_output_that_nobody_reads_is_named(start):
     assert run.ask("/healthz").status == 200
 
 
+def test_a_registry_that_is_down_stalls_the_run(start):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        script = COPY.replace("(KAFKA_TOPIC='copy')", "(VALUE_FORMAT='AVRO')")
+        registry = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        run = start(script, "--schema-registry", registry, "--capture", "records.jsonl")
+        run.write({"id": 1})
+        eventually(lambda: run.readiness() == (503, "stalled"), "the wait shows")
+
+
 def test_query_and_library_programs_serve_it_too(start, built, tmp_path):
     run = start(None, "--input", "words=-", program=built("examples/library/upper_and_lower"))
     run.feed("one", "two")

@@ -37,7 +37,7 @@ def test_lag_time_restore_commits_and_readiness(app):
         "the letter shows",
     )
     commits = site.metric("weir_commit_duration_seconds_count")
-    assert 0 < commits <= site.metric("weir_commit_duration_seconds_bucket", le="+Inf")
+    assert 0 < commits <= site.metric("weir_commit_duration_seconds_bucket", le="10")
     assert site.metric("weir_commit_duration_seconds_sum") > 0
     process.stop()
 

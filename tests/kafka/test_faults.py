@@ -4,6 +4,7 @@ import signal
 import time
 from contextlib import closing
 
+from tests.console.watching import Site
 from tests.kafka.harness import App
 from tests.kafka.witness import Witness, wait_until
 from tools.broker import Cluster
@@ -119,17 +120,21 @@ def test_at_least_once_loses_nothing_through_kills(app, kafka):
 
 def test_an_outage_is_explained_and_waited_out_and_does_not_block_a_stop(app, cluster):
     app.create_input(2)
-    stopped, patient = app.start(), app.start()
+    stopped, patient = app.start(), app.start("--http", "127.0.0.1:0")
+    site = Site(lambda: patient.log)
     app.wait_for_members(2)
     app.feed(30_000)
     cluster.kill()
     try:
         patient.wait_for_log("waiting to reach Kafka")
+        wait_until(lambda: site.readiness() == (503, "unreachable"), "the outage shows")
+        assert site.ask("/healthz").status == 200
         stopped.stop()
     finally:
         cluster.start()
     app.feed(100)
     app.wait_for_progress()
+    wait_until(lambda: site.readiness() == (200, "running"), "it is ready again")
     patient.stop()
     assert "Connection refused" in patient.log
     app.assert_exactly_once()

@@ -29,9 +29,9 @@ function explainLoss(view, id, counts) {
     return { tone: "wait", label: "all filtered", text: `${theLast(counts.in)} filtered out${byPattern}.` };
   }
   const [latest] = view.reasons
-    .filter((it) => it.node === id && it.reason !== null)
+    .filter((it) => it.node === id)
     .sort((a, b) => b.lastSeen - a.lastSeen || b.count - a.count);
-  const reason = latest ? `: ${latest.reason}` : "";
+  const reason = latest?.reason ? `: ${latest.reason}` : "";
   if (counts.filtered === 0) {
     return { tone: "bad", label: "all dead-lettered", text: `${theLast(counts.in)} dead-lettered${reason}.` };
   }
@@ -142,7 +142,7 @@ function troubleOf({ status }) {
     case "unreachable":
       return ["bad", "The brokers are unreachable", `weir waits for them, and loses nothing.${why}`];
     case "stalled":
-      return ["bad", "A worker is stalled", `It is waiting for a broker or a schema registry.${why}`];
+      return ["bad", "Stalled", `weir is waiting for a schema registry or a broker.${why}`];
     case "stopping":
       return ["idle", "Stopping", "weir is finishing what it has begun."];
     default:

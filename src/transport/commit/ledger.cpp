@@ -36,7 +36,9 @@ bool Ledger::commit() {
   notes_.end_commit(outcome == Outcome::committed);
   if (outcome != Outcome::committed) {
     if (outcome == Outcome::unknown) {
-      doubt_ = Doubt{.offsets = std::move(offsets), .tally = tally_, .notes = notes_};
+      doubt_ = Doubt{.offsets = std::move(offsets),
+                     .tally = tally_,
+                     .notes = std::exchange(notes_, runtime::CommitNotes(run_.monitor()))};
       for (const auto& [partition, cursor] : cursors_) doubt_->earlier[partition] = cursor.stamp_;
     }
     fail();

@@ -34,7 +34,7 @@ inline constexpr Millis shutdown_step{3'000};
 inline constexpr Millis session{10'000};
 inline constexpr Millis heartbeat{1'000};
 /// A new member gets its partitions in a second round of the rebalance, once the others have given them up.
-inline constexpr Millis second_round{5'000};
+inline constexpr Millis second_round = session;
 inline constexpr Millis first_backoff{20};
 inline constexpr Millis longest_backoff{1'000};
 /// Between looks at whether the topics still exist, and whether every partition has an owner.
