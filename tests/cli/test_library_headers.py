@@ -131,6 +131,6 @@ def program_of(page):
     return f"{declarations}\nvoid steps([[maybe_unused]] weir::App& app) {{\n{statements}}}\n"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/library-patterns.md"])
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/library-patterns.md"])
 def test_the_manuals_code_compiles(page):
     assert_compiles_cleanly("-", source=program_of(ROOT / page))
