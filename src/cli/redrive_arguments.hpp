@@ -26,7 +26,7 @@ class RedriveArguments {
   kafka::Options kafka_;
   std::optional<Option> brokers_;
   std::vector<std::string> topics_;
-  std::optional<std::filesystem::path> from_;
+  std::optional<std::filesystem::path> file_;
 
   std::vector<std::string> stages_;
   std::vector<std::string> queries_;
