@@ -40,10 +40,12 @@ class Accumulating final : public functions::Aggregate {
     const Value whole = Value::of_items(input.arguments);
     const std::span<const Value> arguments = use_.is_flat ? std::span(&whole, 1) : input.arguments;
     std::array<Value, few_members> room;
+    std::array<detail::Cell, few_members> at_hand;
+    ArenaMemory memory{{at_hand}, &frame.arena};
     const detail::Cell before = cell_of(read(state, room, frame));
     if (frame.failure) return;
     try {
-      write(code_.add(before, cells_of(arguments), memory_of(frame.arena)), out);
+      write(code_.add(before, cells_of(arguments), memory), out);
     } catch (...) {
       fail(use_.argument ? Given{.value = arguments.front(), .value_schema = &*use_.argument} : Given(),
            frame);
@@ -60,7 +62,8 @@ class Accumulating final : public functions::Aggregate {
     const detail::Cell second = cell_of(result(later, frame));
     if (frame.failure) return;
     try {
-      write(code_.merge(first, second, memory_of(frame.arena)), out);
+      ArenaMemory memory{{}, &frame.arena};
+      write(code_.merge(first, second, memory), out);
     } catch (...) {
       fail({}, frame);
     }

@@ -110,7 +110,7 @@ namespace weir::v1::detail {
 using library::arena_of;
 using library::cell_of;
 
-[[gnu::flatten]] std::span<Cell> make_cells(Memory& memory, std::size_t count) {
+std::span<Cell> make_more_cells(Memory& memory, std::size_t count) {
   return arena_of(memory).array<Cell>(count);
 }
 
@@ -124,7 +124,8 @@ Cell make_string(Memory& memory, std::string_view text) {
   const ShortBytes bytes(text);
   if (((bytes.first | bytes.last) & 0x8080'8080'8080'8080) != 0)
     return library::make_any_string(memory, text);
-  char* copy = arena_of(memory).bytes(ShortBytes::max_size).data();
+  static_assert(sizeof(Cell) >= ShortBytes::max_size);
+  char* copy = reinterpret_cast<char*>(make_cells(memory, 1).data());
   bytes.copy_to(copy, text.size());
   return cell_of(Value::of_text({copy, text.size()}));
 }

@@ -14,20 +14,20 @@ namespace weir::library {
 
 inline detail::Cell cell_of(Value value) { return std::bit_cast<detail::Cell>(value); }
 inline Value value_of(detail::Cell cell) { return std::bit_cast<Value>(cell); }
-// NOLINTBEGIN(cppcoreguidelines-pro-type-reinterpret-cast): a Cell may alias a Value, and Memory is only a
-// name
+// NOLINTBEGIN(cppcoreguidelines-pro-type-reinterpret-cast): a Cell may alias a Value
 inline std::span<const detail::Cell> cells_of(std::span<const Value> values) {
   return {reinterpret_cast<const detail::Cell*>(values.data()), values.size()};
 }
-/// As `to = value_of(cell)`, for which GCC goes by way of the stack.
-inline void store(detail::Cell cell, Value& to) {
-  auto& place = reinterpret_cast<detail::Cell&>(to);
-  place.integer = cell.integer;
-  place.size = cell.size;
+inline std::span<const Value> values_of(std::span<const detail::Cell> cells) {
+  return {reinterpret_cast<const Value*>(cells.data()), cells.size()};
 }
-inline detail::Memory& memory_of(Arena& arena) { return reinterpret_cast<detail::Memory&>(arena); }
-inline Arena& arena_of(detail::Memory& memory) { return reinterpret_cast<Arena&>(memory); }
 // NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
+
+/// The only kind of Memory. What is made lasts as long as the arena's contents, and the cells at hand.
+struct ArenaMemory : detail::Memory {
+  Arena* arena = nullptr;
+};
+inline Arena& arena_of(detail::Memory& memory) { return *static_cast<ArenaMemory&>(memory).arena; }
 
 inline Value key_in(const Row& row, Packing packing) {
   return packing.key_count == 0 ? Value() : row.columns.front();

@@ -38,29 +38,27 @@ v1::Metadata RowEvent::metadata() const {
   return metadata;
 }
 
-void RowEvent::emit(detail::Cell new_key, detail::Cell new_value) {
+void RowEvent::emit_another(detail::Cell new_key, detail::Cell new_value) {
   // A range without end stops here.
-  if (emitted_.size() == limits::children_per_record) refuse_more_events();
-  Emitted& columns = emitted_.emplace_back();
-  store(new_key, columns.front());
-  store(new_value, columns.back());
+  if (1 + others_.size() == limits::children_per_record) refuse_more_events();
+  others_.push_back({new_key, new_value});
 }
 
-const Value* RowEvent::flattened(const Emitted& columns, std::size_t key_count, std::size_t members) {
+const detail::Cell* RowEvent::flattened(const Emitted& columns, std::size_t key_count, std::size_t members) {
   flat_.resize(key_count + members);
   if (key_count > 0) flat_.front() = columns.front();
-  const Value whole = columns.back();
-  for (std::size_t i = 0; i < members; ++i)
-    flat_[key_count + i] = whole.is_null() ? whole : whole.as_items()[i];
+  const detail::Cell whole = columns.back();
+  for (std::size_t i = 0; i < members; ++i) flat_[key_count + i] = whole.is_null() ? whole : whole.items()[i];
   return flat_.data();
 }
 
 Verdict RowEvent::hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
                               operators::Context& context, std::size_t members) {
-  context.counts().children += emitted_.size();
+  context.counts().children += 1 + others_.size();
   if (context.counts().children > limits::children_per_record)
     return Fault{.stage = FaultStage::expression, .message = too_many_events()};
-  for (const Emitted& columns : emitted_) {
+  if (Verdict fault = next.push(row_of(first_, like, key_count, members), context)) return fault;
+  for (const Emitted& columns : others_) {
     if (Verdict fault = next.push(row_of(columns, like, key_count, members), context)) return fault;
   }
   return std::nullopt;

@@ -151,7 +151,8 @@ void Session::push_cells(Message message, std::optional<Window> window, const de
   attempt("push to", message.topic, [&] {
     Arena& arena = embedding_->arena();
     arena.reset();
-    const auto [key_cell, value_cell] = write(library::memory_of(arena));
+    library::ArenaMemory memory{{}, &arena};
+    const auto [key_cell, value_cell] = write(memory);
     embedding_->writer(message.topic, key, value)
         .write(library::value_of(key_cell), library::value_of(value_cell), window, arena, message);
   });

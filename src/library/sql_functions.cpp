@@ -67,7 +67,8 @@ bool lacks_an_argument(const detail::SqlFunction& function, std::span<const Valu
 Value call_guarded(const detail::SqlFunction& function, std::span<const Value> arguments,
                    expr::Frame& frame) {
   try {
-    return value_of(function.call(cells_of(arguments), memory_of(frame.arena)));
+    ArenaMemory memory{{}, &frame.arena};
+    return value_of(function.call(cells_of(arguments), memory));
   } catch (...) {
     frame.rejected = true;
     return frame.fail(fault_of_exception(function.name, {}).message);

@@ -69,10 +69,20 @@ inline bool holds_view(const Schema& schema) {
 }
 
 /// Holds what is made of one record.
-class Memory;
+struct Memory {
+  /// Cells that can be had without a call into the library.
+  std::span<Cell> at_hand;
+};
 
-/// They are null.
-WEIR_API std::span<Cell> make_cells(Memory& memory, std::size_t count);
+// They are null.
+WEIR_API std::span<Cell> make_more_cells(Memory& memory, std::size_t count);
+inline std::span<Cell> make_cells(Memory& memory, std::size_t count) {
+  if (count > memory.at_hand.size()) return make_more_cells(memory, count);
+  const std::span<Cell> cells = memory.at_hand.first(count);
+  memory.at_hand = memory.at_hand.subspan(count);
+  for (Cell& cell : cells) cell = Cell();
+  return cells;
+}
 WEIR_API Cell make_bytes(Memory& memory, std::string_view bytes);
 // These throw std::range_error at text that is not UTF-8, or a number with too many digits.
 WEIR_API Cell make_string(Memory& memory, std::string_view text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -37,9 +38,20 @@ class WEIR_API Event {
 
   [[nodiscard]] virtual Metadata metadata() const = 0;
   /// Hands on another in its place, once the function has returned.
-  virtual void emit(Cell new_key, Cell new_value) = 0;
+  void emit(Cell new_key, Cell new_value) {
+    if (emits_) return emit_another(new_key, new_value);
+    emits_ = true;
+    first_[0] = new_key;
+    first_[1] = new_value;
+  }
 
  protected:
+  virtual void emit_another(Cell new_key, Cell new_value) = 0;
+
+  // Most functions emit once at most, and that takes no call.
+  bool emits_ = false;
+  std::array<Cell, 2> first_;
+
   Event() = default;
   Event(const Event&) = default;
   Event& operator=(const Event&) = default;
