@@ -13,16 +13,17 @@ namespace weir::library {
 class RowEvent final
     : public detail::Event {  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
  public:
-  /// The row must last while the event is used. What was made of the last one is gone.
-  [[gnu::always_inline]] void begin(const Row& row, Packing packing, Arena& arena) {
+  /// For code that only looks. The row must last while the event is used.
+  [[gnu::always_inline]] void show(const Row& row, Packing packing, Arena& arena) {
     row_ = &row;
     key = cell_of(key_in(row, packing));
     value = cell_of(value_in(row, packing));
-    memory_.at_hand = at_hand_;
     memory_.arena = &arena;
+  }
+  /// After show(), for code that may make values and emit them. What was made of the last row is gone.
+  [[gnu::always_inline]] void make_room() {
+    memory_.at_hand = at_hand_;
     memory = &memory_;
-    passes = false;
-    way = 0;
     emits_ = false;
     others_.clear();
   }

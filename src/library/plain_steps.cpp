@@ -38,7 +38,7 @@ struct Caller {
 
   /// False if the function threw, and `fault` then says why.
   [[gnu::always_inline]] bool call(const Row& row, Context& context) {
-    event.begin(row, packing, context.arena());
+    event.show(row, packing, context.arena());
     try {
       function->code(event);
       return true;
@@ -78,8 +78,9 @@ struct Transforming : Caller {
   std::size_t members;
 
   Verdict operator()(const Row& row, Context& context, Operator& next) {
+    event.make_room();
     if (is_table && row.null_value) {
-      event.begin(row, packing, context.arena());
+      event.show(row, packing, context.arena());
       event.emit(event.key, {});
     } else if (!call(row, context)) {
       return std::move(fault);
@@ -96,6 +97,7 @@ struct Choosing : Caller {
   std::vector<Value> columns;
 
   Verdict operator()(Row row, Context& context, Operator& next) {
+    event.way = 0;
     if (!call(row, context)) return std::move(fault);
     columns.assign(row.columns.begin(), row.columns.end());
     columns.push_back(Value::of_integer(static_cast<std::int64_t>(event.way)));

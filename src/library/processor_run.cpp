@@ -65,7 +65,8 @@ class ProcessorRun final : public operators::Stateful, private detail::Store {
   Verdict take_in_order(const Row& row, Context& context) override {
     context_ = &context;
     refusal_.reset();
-    event_.begin(row, {.key_count = site().left.key_count}, context.arena());
+    event_.show(row, {.key_count = site().left.key_count}, context.arena());
+    event_.make_room();
     Verdict fault = call();
     // These stand even if the program has caught them.
     if (breakdown_) std::rethrow_exception(breakdown_);

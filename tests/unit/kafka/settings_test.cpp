@@ -65,6 +65,7 @@ TEST(Settings, TokensAndPasswordsInUrlsAreRedacted) {
   const Settings settings = with({"sasl.oauthbearer.token.endpoint.url=https://id:pw1@login.example/a@b"});
   EXPECT_EQ(settings.redact("id:pw1@ gave \"eyJhbGciOiJub25lIn0.eyJzdWIiOiJ3In0.c2ln\" for keyJ"),
             "id:[redacted]@ gave \"[redacted]\" for keyJ");
+  EXPECT_EQ(settings.redact("topic surveyJanuary-responses-2026"), "topic surveyJanuary-responses-2026");
 }
 
 TEST(Settings, ALoginThatCannotWorkIsRefused) {
