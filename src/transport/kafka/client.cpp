@@ -72,7 +72,9 @@ Client::Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& 
   if (!handle_) throw refused();
   [[maybe_unused]] const auto* owned_by_the_handle = conf.release();
   // It fails only where security.protocol has no SASL, and so no token is needed.
-  if (uses_tokens) static_cast<void>(check(rd_kafka_sasl_background_callbacks_enable(get())));
+  if (uses_tokens) {
+    [[maybe_unused]] const auto enabled = check(rd_kafka_sasl_background_callbacks_enable(get()));
+  }
 }
 
 std::optional<Failure> Client::fatal_error() const {

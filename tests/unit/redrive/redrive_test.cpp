@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <array>
 
 #include "base/error.hpp"
@@ -263,10 +265,9 @@ TEST(Rehearsal, DoesNotJudgeAJoinByItsEmptyTable) {
   const std::string letter = Bench(source() + query("a", 5)).feed(R"({"n":7})").letters.at(0);
   for (const std::string more : {", GLOBAL=true", ""}) {
     const auto forecast = [&](const std::string& queries) {
-      const runtime::Pipeline pipeline =
-          compile(source() +
-                  "CREATE TABLE t (id STRING PRIMARY KEY, m INT) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON'" +
-                  more + ");" + queries);
+      const runtime::Pipeline pipeline = compile(fmt::format(
+          "{}CREATE TABLE t (id STRING PRIMARY KEY, m INT) WITH (KAFKA_TOPIC='t', VALUE_FORMAT='JSON'{});{}",
+          source(), more, queries));
       LetterReader reader;
       const Forecast result = Rehearsal(pipeline).play(reader.of_line(letter).value().value());
       EXPECT_EQ(result.kind, Forecast::Kind::unsure) << more << queries;
@@ -276,7 +277,8 @@ TEST(Rehearsal, DoesNotJudgeAJoinByItsEmptyTable) {
     const std::string needs_row = "k, CASE WHEN m IS NULL THEN REJECT('no row') ELSE m END m";
     EXPECT_TRUE(forecast(edited(join, "LEFT ", "")).contains("reaches A"));
     EXPECT_TRUE(forecast(edited(join, "k, m", needs_row)).contains("no row"));
-    EXPECT_TRUE(forecast(join + "CREATE STREAM z AS SELECT " + needs_row + " FROM a;").contains("no row"));
+    EXPECT_TRUE(
+        forecast(fmt::format("{}CREATE STREAM z AS SELECT {} FROM a;", join, needs_row)).contains("no row"));
   }
 }
 
