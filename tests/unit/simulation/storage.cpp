@@ -103,7 +103,8 @@ class Reader final : public commit::ChangelogReader {
     --fetched_;
     if (const Log::Entry* entry = log_.read(next_)) {
       next_ = entry->offset + 1;
-      return Entry{.offset = entry->offset, .key = entry->message.key.value(), .value = entry->message.value};
+      given_ = entry->message;
+      return Entry{.offset = entry->offset, .key = given_.key.value(), .value = given_.value};
     }
     next_ = std::max(next_, log_.stable_end());
     if (std::exchange(told_end_, next_) == next_) return std::nullopt;
@@ -116,6 +117,7 @@ class Reader final : public commit::ChangelogReader {
   World& world_;
   Log& log_;
   std::int64_t next_;
+  Message given_;  // its bytes must last until the next call, even if the log grows
   std::optional<std::int64_t> told_end_;
   int fetched_ = 0;
   bool has_failed_ = false;
