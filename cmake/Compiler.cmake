@@ -13,6 +13,9 @@ string(APPEND CMAKE_CXX_FLAGS_RELEASE
        " -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -fno-semantic-interposition")
 # A record crosses five libraries on its way through a task.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+# By default GCC stops inlining once the whole program has grown by 40%. Code that runs once uses that up, and
+# a record is then left to call even string_view::substr.
+string(APPEND CMAKE_CXX_FLAGS_RELEASE " --param=inline-unit-growth=200 --param=max-inline-insns-auto=30")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")
 
 # Designated initialisers leave members at their defaults on purpose.
