@@ -69,7 +69,7 @@ public class Witness {
       case "commit" -> commit(request.get("group").asText(), name, request.get("offset").asLong());
       case "coordinator" -> describe(name).coordinator().id();
       case "members" -> members(name);
-      case "open_transactions" -> openTransactions();
+      case "open_transactions" -> openTransactions(request.get("topics"));
       default -> throw new IllegalArgumentException(request.get("do").asText());
     };
   }
@@ -224,8 +224,25 @@ public class Witness {
     return members;
   }
 
-  private List<String> openTransactions() throws Exception {
+  private List<String> openTransactions(JsonNode topics) throws Exception {
     var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
+    if (!topics.isEmpty()) {
+      var writers = producersWithOpenRecords(topics);
+      if (writers.isEmpty()) return List.of();
+      ongoing.filterProducerIds(writers);
+    }
     return admin.listTransactions(ongoing).all().get().stream().map(TransactionListing::transactionalId).toList();
+  }
+
+  private Set<Long> producersWithOpenRecords(JsonNode topics) throws Exception {
+    var partitions = new ArrayList<TopicPartition>();
+    for (JsonNode topic : topics) partitions.addAll(ends(topic.asText()).keySet());
+    var ids = new HashSet<Long>();
+    for (var partition : admin.describeProducers(partitions).all().get().values()) {
+      for (var producer : partition.activeProducers()) {
+        if (producer.currentTransactionStartOffset().isPresent()) ids.add(producer.producerId());
+      }
+    }
+    return ids;
   }
 }

@@ -5,13 +5,12 @@ import os
 import re
 import signal
 import subprocess
-import threading
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
+from tests.kafka.background import repeating
 from tests.kafka.witness import PATIENCE_SECONDS, Record, Witness, wait_until
 
 GOOD = b'{"event":"e","id":0}'
@@ -158,27 +157,9 @@ class App:
         self.kafka.produce(self.input, records)
         self.fed += count
 
-    @contextmanager
-    def flowing(self) -> Iterator[None]:
+    def flowing(self) -> AbstractContextManager[object]:
         """Feeds records without a break, so that workers nearly always have a transaction open."""
-        done = threading.Event()
-        errors: list[Exception] = []
-
-        def flow() -> None:
-            try:
-                while not done.wait(0.01):
-                    self.feed(20)
-            except Exception as error:
-                errors.append(error)
-
-        thread = threading.Thread(target=flow)
-        thread.start()
-        try:
-            yield
-        finally:
-            done.set()
-            thread.join()
-        assert not errors
+        return repeating(lambda: self.feed(20), pause=0.01)
 
     def wait_for_members(self, count: int) -> None:
         """Waits until the group has that many workers, and they share all the partitions."""

@@ -7,12 +7,12 @@ import random
 import re
 import shutil
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tests.kafka import workload
+from tests.kafka.background import repeating
 from tests.kafka.harness import App, Process
 from tests.kafka.witness import Witness, WitnessError, wait_until
 from tools.broker import Cluster
@@ -38,7 +38,7 @@ class Feed:
     def __init__(self, kafka: Witness) -> None:
         self.steps = 0
         self.processed = 0
-        self.error: Exception | None = None
+        self.errors: list[Exception] = []
         self._kafka = kafka
 
     @property
@@ -53,23 +53,8 @@ class Feed:
 
     @contextmanager
     def flowing(self) -> Iterator[None]:
-        done = threading.Event()
-
-        def flow() -> None:
-            try:
-                while not done.wait(0.05):
-                    self.add(min(20, self.room))
-            except Exception as error:
-                self.error = error
-
-        thread = threading.Thread(target=flow, daemon=True)
-        thread.start()
-        try:
+        with repeating(lambda: self.add(min(20, self.room)), pause=0.05) as self.errors:
             yield
-        finally:
-            done.set()
-        thread.join()
-        assert not self.error
 
 
 def restores(process: Process, source: str = "") -> list[int]:
@@ -205,7 +190,7 @@ class Ordeal:
 
     def _wait(self, condition: Callable[[], object], what: str) -> None:
         def is_met() -> object:
-            assert not self.feed.error
+            assert not self.feed.errors
             for name, process in self._fleet.items():
                 assert process.running, f"{name} has exited:\n{process.log}"
             return condition()
@@ -259,10 +244,13 @@ class Ordeal:
 
     def _freeze_in_transaction(self, name: str) -> Process:
         process = self._fleet[name]
+        # A transaction may hold nothing but offsets and state. One that a lone process is caught in must
+        # have results to take back. Among several, it may have no partition that gives any.
+        topics = workload.SINKS if len(self._fleet) == 1 else ()
 
         def is_open() -> bool:
             try:
-                return any(f"-{name}-" in it for it in self._kafka.open_transactions())
+                return any(f"-{name}-" in it for it in self._kafka.open_transactions(topics))
             except WitnessError:  # Java's client fails to list them while a broker is coming back
                 return False
 

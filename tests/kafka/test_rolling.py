@@ -2,10 +2,9 @@
 
 import json
 import signal
-import threading
 from collections import defaultdict
-from contextlib import contextmanager
 
+from tests.kafka.background import repeating
 from tests.kafka.witness import Record, wait_until
 
 SOURCE = (
@@ -37,23 +36,6 @@ def sell(app, count):
     app.fed += count
 
 
-@contextmanager
-def selling(app):
-    done = threading.Event()
-
-    def flow():
-        while not done.wait(0.05):
-            sell(app, 10)
-
-    thread = threading.Thread(target=flow)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
-
-
 def start(app, name):
     return app.start("--instance-id", name, "--state-dir", app.folder / name)
 
@@ -74,7 +56,7 @@ def test_a_rolling_restart_to_the_next_version_gives_each_result_once(app, kafka
     kafka.create(topic(app, "@notes"), 2)
     kafka.produce(topic(app, "@notes"), [Record(b'{"id":%d}' % n, partition=n % 2) for n in range(10)])
     app.use_script(topic(app, FIRST), "first.sql")
-    with selling(app):
+    with repeating(lambda: sell(app, 10), pause=0.05):
         processes = {name: start(app, name) for name in ("pod-1", "pod-0")}
         wait_until_both_work(app)
         app.use_script(topic(app, SECOND), "second.sql")

@@ -158,5 +158,6 @@ class Witness:
         """How many partitions each member has; empty while the group rebalances."""
         return dict(self._ask("members", group))
 
-    def open_transactions(self) -> list[str]:
-        return list(self._ask("open_transactions"))
+    def open_transactions(self, topics: Iterable[str] = ()) -> list[str]:
+        """Their ids. With topics, only of those that have written a record to one of them."""
+        return list(self._ask("open_transactions", topics=list(topics)))
