@@ -12,6 +12,7 @@ dependencies:
   - librdkafka=2.14
   - simdjson=4.6
   - rocksdb=11
+  - libjemalloc=5.3
   - libprotobuf=7.35
   - libcurl=8.23
   - openssl=3.6

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <string>
 
 namespace weir::state {
 
-/// What malloc takes for `size` bytes, with its header and rounding.
+/// What malloc takes for `size` bytes. Of small ones glibc's takes more, for its header. Of the others
+/// jemalloc does, which has four sizes for each power of two.
 constexpr std::size_t allocated_bytes(std::size_t size) {
-  return std::max<std::size_t>(32, (size + 23) / 16 * 16);
+  if (size <= 128) return std::max<std::size_t>(32, (size + 23) / 16 * 16);
+  const std::size_t step = std::bit_floor(size - 1) / 4;
+  return (size + step - 1) & ~(step - 1);
 }
 
 /// What a string takes besides itself.

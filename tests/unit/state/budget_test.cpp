@@ -1,3 +1,5 @@
+#include "state/budget.hpp"
+
 #include <gtest/gtest.h>
 #include <malloc.h>
 
@@ -25,6 +27,13 @@ std::int64_t heap_in_use() {
   const struct mallinfo heap = ::mallinfo();
   return std::int64_t{heap.uordblks} + heap.hblkhd;
 #endif
+}
+
+TEST(Budget, LongValuesCountWithTheSizeClassThatTheyTake) {
+  EXPECT_EQ(allocated_bytes(129), 160U);
+  EXPECT_EQ(allocated_bytes(256), 256U);
+  EXPECT_EQ(allocated_bytes(257), 320U);
+  EXPECT_EQ(allocated_bytes(4097), 5120U);
 }
 
 TEST(Budget, ShardsCountWhatTheHeapHolds) {
