@@ -60,7 +60,9 @@ Excess Attempts::step() {
     if (standings_[cohort.leader].unretired == 0) continue;
     if (const Excess excess = advance(cohort, row); excess != Excess::none) return excess;
   }
-  std::swap(now_, next_);
+  now_.cohorts.swap(next_.cohorts);
+  now_.threads.swap(next_.threads);
+  now_.memory.swap(next_.memory);
   return Excess::none;
 }
 
@@ -77,7 +79,7 @@ Excess Attempts::advance(const Cohort& cohort, History::RowId row) {
     const std::string_view memory = conditions.remember(thread.position, now_.memory_of(thread));
     const Thread moved{
         .position = thread.position, .memory_at = size_of(next_.memory), .memory_size = size_of(memory)};
-    if (!memory.empty()) next_.memory += memory;
+    if (!memory.empty()) next_.memory.insert(next_.memory.end(), memory.begin(), memory.end());
     const std::size_t before = next_.threads.size();
     branch(moved, hash);
     if (next_.threads.size() == before) {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -81,14 +80,14 @@ class Attempts {
   struct Generation {
     std::vector<Cohort> cohorts;
     std::vector<Thread> threads;
-    std::string memory;
+    std::vector<char> memory;
 
     void clear();
     [[nodiscard]] std::span<const Thread> threads_of(const Cohort& cohort) const {
       return std::span(threads).subspan(cohort.from, cohort.to - cohort.from);
     }
     [[nodiscard]] std::string_view memory_of(const Thread& thread) const {
-      return std::string_view(memory).substr(thread.memory_at, thread.memory_size);
+      return {memory.data() + thread.memory_at, thread.memory_size};
     }
     [[nodiscard]] bool is_alike(const Thread& a, const Thread& b) const {
       return a.position == b.position && memory_of(a) == memory_of(b);
