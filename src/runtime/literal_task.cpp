@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stdexcept>
 #include <vector>
 
 #include "operators/project.hpp"
@@ -51,6 +52,10 @@ class LiteralTask final : public Task {
     accounts_.begin(out);
     accounts_.count(accounts_.counts(targets_[entry.target].checkpoint.step).in);
     return fail(entry, record, fault);
+  }
+
+  bool redeliver(TopicId /*input*/, const Redelivery& /*again*/, Output& /*out*/) override {
+    throw std::logic_error("the rows of INSERT ... VALUES are never redriven");
   }
 
  private:

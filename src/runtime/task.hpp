@@ -46,9 +46,7 @@ class Task {
   /// Dead-letters a record that the transport itself could not read.
   [[nodiscard]] virtual bool reject(TopicId input, const Record& record, const Fault& fault, Output& out) = 0;
   /// Takes a record again, for the steps that once rejected it and no others. The task is not busy.
-  [[nodiscard]] virtual bool redeliver(TopicId /*input*/, const Redelivery& /*again*/, Output& /*out*/) {
-    return true;
-  }
+  [[nodiscard]] virtual bool redeliver(TopicId input, const Redelivery& again, Output& out) = 0;
 
   // The rest matters only in a stage that keeps time.
 
