@@ -1,8 +1,11 @@
 #include "operators/stream_join.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
+#include "base/short_bytes.hpp"
 #include "operators/joined.hpp"
 
 namespace weir::operators {
@@ -54,6 +57,8 @@ class StreamJoiner final : public Stateful {
     if (std::ranges::any_of(row.columns.first(site().left.key_count), &Value::is_null))
       return emit_unmatched(side, row, /*has_key=*/false, context);
 
+    name_lists(row);
+    shard().prefetch_lists(list_of(Side::left), list_of(Side::right));
     bool is_matched = false;
     if (Verdict fault = emit_matches(side, row, context, is_matched)) return fault;
     const bool is_alone = !is_matched && is_outer(spec_.outer, side);
@@ -78,12 +83,11 @@ class StreamJoiner final : public Stateful {
 
   Verdict emit_matches(Side side, const Row& row, Context& context, bool& is_matched) {
     const Side other = other_of(side);
-    name_list(other, row);
     key_.clear();
     packed::put_integer(key_, row.timestamp - reach(other));
     const std::size_t split = key_.view().size();
     packed::put_integer(key_, row.timestamp + reach(side) + 1);
-    shard().scan(list_.view(), key_.view().substr(0, split), key_.view().substr(split), matches_);
+    shard().scan(list_of(other), key_.view().substr(0, split), key_.view().substr(split), matches_);
 
     for (const state::Shard::Item& match : matches_) {
       const std::int64_t time = packed::Reader(match.key).integer();
@@ -99,27 +103,32 @@ class StreamJoiner final : public Stateful {
       value_.clear();
       value_ += '\0';
       value_ += match.value.substr(1);
-      shard().put_item(list_.view(), context.arena().copy(match.key), value_.view(), forgetting(other, time));
+      shard().put_item(list_of(other), context.arena().copy(match.key), value_.view(),
+                       forgetting(other, time));
     }
     return std::nullopt;
   }
 
   Verdict store(Side side, const Row& row, bool waits, std::int64_t due, Context& context) {
-    name_list(side, row);
     key_.clear();
     packed::put_integer(key_, row.timestamp);
     packed::put_integer(key_, next_sequence());
     value_.clear();
     value_ += static_cast<char>(waits);
     packed::put(value_, row.columns.subspan(site().left.key_count), shape_of(site(), side).values());
-    return put_item(list_.view(), key_.view(), value_.view(), due, context);
+    return put_item(list_of(side), key_.view(), value_.view(), due, context);
   }
 
-  void name_list(Side side, const Row& row) {
-    list_.clear();
-    list_ += static_cast<char>(side);
-    pack_key(list_, row, site().output);
+  void name_lists(const Row& row) {
+    auto& [left, right] = lists_;
+    left.clear();
+    left += static_cast<char>(Side::left);
+    pack_key(left, row, site().output);
+    right.clear();
+    right += static_cast<char>(Side::right);
+    append_bytes(right, left.view().substr(1));
   }
+  [[nodiscard]] std::string_view list_of(Side side) const { return lists_[std::to_underlying(side)].view(); }
 
   void read_side(Side side, packed::Reader& value, Arena& arena) {
     value.values(shape_of(site(), side).values(), part_of(columns(), site(), side), arena);
@@ -127,7 +136,7 @@ class StreamJoiner final : public Stateful {
   }
 
   const StreamJoin& spec_;
-  Buffer list_;
+  std::array<Buffer, 2> lists_;  // by Side
   Buffer key_;
   Buffer value_;
   std::vector<state::Shard::Item> matches_;

@@ -126,6 +126,12 @@ const List* Cache::load_list(std::string_view key) {
   return &list->second;
 }
 
+void Cache::prefetch_lists(std::string_view one, std::string_view other) const {
+  for (const ListNode* list : lists_.prefetch(std::array{one, other})) {
+    if (list != nullptr) list->second.items.prefetch();
+  }
+}
+
 Node* Cache::read(const Address& address) {
   const std::optional<StoredValue> stored = disk_.read(address);
   if (!stored) return nullptr;
@@ -139,7 +145,7 @@ void Cache::fill(Cell& cell, const StoredValue& stored) {
   cell.due = stored.due;
   cell.saved_due = stored.due;
   cell.has_value = true;
-  cell.is_on_disk = true;
+  cell.reach = Reach::disk;
 }
 
 Node& Cache::add(const Address& address) {
@@ -167,7 +173,7 @@ Node& Cache::add_item(ListNode& list, std::string_view key) {
   return node;
 }
 
-void Cache::replace_value(Cell& cell, std::string_view value) {
+void Cache::set_value(Cell& cell, std::string_view value) {
   constexpr std::size_t slack = 64;
   node_bytes_ -= heap_bytes(cell.value);
   cell.value = value;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "state/item_table.hpp"
 #include "state/layout.hpp"
 #include "state/node_table.hpp"
@@ -17,6 +18,9 @@ namespace weir::state {
 
 /// How much something was used since the last trim.
 enum class Use : std::uint8_t { none, once, again };
+
+/// How far any value of a cell has come.
+enum class Reach : std::uint8_t { memory, changelog, disk };
 
 struct List;
 using ListNode = std::pair<const std::string, List>;
@@ -32,14 +36,16 @@ struct Cell {
   /// The time of its timer in memory, which is no later than `due`. Only a changed cell has one.
   std::int64_t armed = never;
   ListNode* list = nullptr;
-  /// Its place among the changes since the last save.
+  /// If the disk lacks its latest change: its place among the logged changes, or else among the others.
   std::uint32_t change = unchanged;
-  /// False for a deletion that is yet to be saved.
+  bool is_logged = false;
+  /// False for a deletion that is yet to be logged or saved.
   bool has_value = false;
-  bool is_on_disk = false;
+  Reach reach = Reach::memory;
   Use use = Use::once;
 
   [[nodiscard]] bool is_changed() const { return change != unchanged; }
+  [[nodiscard]] bool is_unlogged() const { return is_changed() && !is_logged; }
 };
 
 /// A cell with its key. It never moves.
@@ -55,6 +61,13 @@ struct List {
 inline Address address_of(const Node& node) {
   if (node.second.list == nullptr) return {.key = node.first};
   return {.list = node.second.list->first, .key = node.first};
+}
+
+// A node that has left the processor's caches is fetched in steps, each some time after the one before.
+[[gnu::always_inline]] inline void prefetch_node(const Node& node) { prefetch(&node, sizeof node); }
+[[gnu::always_inline]] inline void prefetch_parts(const Node& node) {
+  prefetch(node.second.value.data());
+  if (node.second.list != nullptr) prefetch(node.second.list, sizeof(ListNode));
 }
 
 /// A node that sorts by its address, mostly without being read.
@@ -88,15 +101,11 @@ class Cache {
   /// With all its items. Null if it has none.
   [[nodiscard]] const List* load_list(std::string_view key);
 
+  void prefetch_lists(std::string_view one, std::string_view other) const;
+
   /// A cell with no value, where find() gave null.
   Node& add(const Address& address);
-  void set_value(Cell& cell, std::string_view value) {
-    if (value.size() == cell.value.size()) {
-      copy_bytes(value, cell.value.data());
-    } else {
-      replace_value(cell, value);
-    }
-  }
+  void set_value(Cell& cell, std::string_view value);
   /// Forgets a cell that the disk does not have.
   void remove(Node& node);
 
@@ -109,7 +118,6 @@ class Cache {
  private:
   Node* find_item(const Address& address);
   Node* read(const Address& address);
-  void replace_value(Cell& cell, std::string_view value);
   ListNode* find_list(std::string_view key);
   void fill(Cell& cell, const StoredValue& stored);
   ListNode& list_for(std::string_view key);

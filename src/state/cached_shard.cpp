@@ -9,22 +9,12 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "state/cache.hpp"
+#include "state/changes.hpp"
 #include "state/timers.hpp"
 #include "state/undo.hpp"
 
 namespace weir::state {
 namespace {
-
-std::size_t key_bytes(const Node& node) {
-  return (node.second.list != nullptr ? node.second.list->first.size() : 0) + node.first.size();
-}
-
-/// About the size of a cell's changelog record.
-std::size_t record_bytes(const Node& node) {
-  constexpr std::size_t framing = 14;
-  static_assert(framing <= Shard::change_overhead_bytes);
-  return framing + key_bytes(node) + node.second.value.size();
-}
 
 [[noreturn]] void refuse_record(Bytes value) {
   const unsigned version = value && !value->empty() ? static_cast<unsigned char>(value->front()) : 0U;
@@ -56,7 +46,7 @@ class CachedShard final : public Shard {
   Bytes get(std::string_view key) override {
     const Node* node = cache_.find_entry(key);
     if (node == nullptr || !node->second.has_value) return std::nullopt;
-    if (node->second.is_on_disk) share_.update(bytes());  // it may have been read just now
+    if (node->second.reach == Reach::disk) share_.update(bytes());  // it may have been read just now
     return node->second.value;
   }
   void put(std::string_view key, std::string_view value, std::int64_t due) override {
@@ -71,7 +61,9 @@ class CachedShard final : public Shard {
     const List* loaded = cache_.load_list(list);
     if (loaded == nullptr) return;
     const auto take = [&](const Node& item) {
-      if (item.second.has_value) out.push_back({.key = item.first, .value = item.second.value});
+      if (!item.second.has_value) return;
+      prefetch(item.second.value.data());
+      out.push_back({.key = item.first, .value = item.second.value});
     };
     loaded->items.for_each(take, from, to);
     share_.update(bytes());
@@ -82,6 +74,9 @@ class CachedShard final : public Shard {
   }
   void erase_item(std::string_view list, std::string_view key) override {
     erase_at({.list = list, .key = key});
+  }
+  void prefetch_lists(std::string_view one, std::string_view other) const override {
+    cache_.prefetch_lists(one, other);
   }
 
   std::int64_t next_due() override { return timers_.next_due(); }
@@ -108,51 +103,70 @@ class CachedShard final : public Shard {
   void attach(Derived* derived) override { derived_ = derived; }
 
   void log_changes(const ChangeVisitor& visit) override {
-    sort_changes();
     Buffer key;
     Buffer value;
-    for (const Node* node : changes_) {
-      const Cell& cell = node->second;
+    const auto log = [&](const Node& node) {
       key.clear();
       value.clear();
-      append_address(key, address_of(*node));
-      append_value(value, {.due = cell.due, .bytes = cell.value});
-      visit(key.view(), cell.has_value ? Bytes(value.view()) : std::nullopt);
-    }
-  }
-
-  void save(const Checkpoint& checkpoint) override {
-    sort_changes();
-    ShardDisk::Writer writer(disk_);
-    for (const Node* node : changes_) {
-      if (node->second.has_value) {
-        writer.put(address_of(*node), {.due = node->second.due, .bytes = node->second.value});
-      } else {
-        writer.erase(address_of(*node));
+      append_address(key, address_of(node));
+      append_value(value, {.due = node.second.due, .bytes = node.second.value});
+      visit(key.view(), node.second.has_value ? Bytes(value.view()) : std::nullopt);
+    };
+    unlogged_.for_each([&](const Node& node) {
+      if (node.second.has_value) log(node);
+    });
+    unlogged_.for_each([&](Node& node) {
+      Cell& cell = node.second;
+      if (!cell.has_value) log(node);
+      // Whatever comes and goes between two saves never reaches the disk.
+      if (!cell.has_value && cell.reach != Reach::disk) {
+        cache_.remove(node);
+        return;
       }
-    }
-    timers_.save(changes_, writer);
-    writer.finish(checkpoint, usage_);
-
-    for (Node* node : changes_) {
-      Cell& cell = node->second;
-      cell.change = Cell::unchanged;
-      cell.saved_due = cell.due;
-      cell.is_on_disk = true;
-      if (!cell.has_value) cache_.remove(*node);
-    }
-    changes_.clear();
-    changed_bytes_ = 0;
+      cell.is_logged = true;
+      cell.reach = std::max(cell.reach, Reach::changelog);
+      logged_.add(node);
+    });
+    unlogged_.clear();
     share_.report(bytes());
   }
 
-  [[nodiscard]] std::size_t changed_bytes() const override { return changed_bytes_; }
+  void save(const Checkpoint& checkpoint) override {
+    Changes& changes = gather_changes();
+    changes.sort();  // RocksDB takes keys several times faster in order
+    ShardDisk::Writer writer(disk_);
+    changes.for_each([&](const Node& node) {
+      if (node.second.has_value) {
+        writer.put(address_of(node), {.due = node.second.due, .bytes = node.second.value});
+      } else {
+        writer.erase(address_of(node));
+      }
+    });
+    timers_.save(changes.nodes(), writer);
+    writer.finish(checkpoint, usage_);
+
+    changes.for_each([&](Node& node) {
+      Cell& cell = node.second;
+      cell.change = Cell::unchanged;
+      cell.saved_due = cell.due;
+      cell.reach = Reach::disk;
+      if (!cell.has_value) cache_.remove(node);
+    });
+    changes.clear();
+    share_.report(bytes());
+  }
+
+  [[nodiscard]] std::size_t unlogged_bytes() const override { return unlogged_.record_bytes(); }
+  [[nodiscard]] std::size_t unsaved_bytes() const override {
+    return unlogged_.record_bytes() + logged_.record_bytes();
+  }
 
   void trim() override {
     cache_.trim();
     timers_.trim();
     if (derived_ != nullptr) derived_->trim();
-    if (changes_.size() <= changes_.capacity() / 4) changes_.shrink_to_fit();
+    unlogged_.trim();
+    logged_.trim();
     share_.report(bytes());
   }
 
@@ -163,8 +177,8 @@ class CachedShard final : public Shard {
     timers_.clear();
     cache_.clear();
     usage_ = {};
-    changes_.clear();
-    changed_bytes_ = 0;
+    unlogged_.clear();
+    logged_.clear();
     share_.report(bytes());
   }
 
@@ -191,7 +205,7 @@ class CachedShard final : public Shard {
   void set(Node& node, std::string_view value, std::int64_t due) {
     // Most changes to an aggregate leave its size and its due time, and so all the accounts, as they are.
     Cell& cell = node.second;
-    if (cell.is_changed() && cell.has_value && cell.value.size() == value.size() && cell.due == due) {
+    if (cell.is_unlogged() && cell.has_value && cell.value.size() == value.size() && cell.due == due) {
       note_for_undo(node);
       copy_bytes(value, cell.value.data());
       return;
@@ -204,13 +218,9 @@ class CachedShard final : public Shard {
     if (found == nullptr || !found->second.has_value) return;
     Node& node = *found;
     change(node, std::nullopt, never);
-    if (!node.second.is_on_disk) {
-      // It came and went between two saves, so nobody else need hear of it.
-      changed_bytes_ -= record_bytes(node);
-      changes_.back()->second.change = node.second.change;
-      changes_[node.second.change] = changes_.back();
-      changes_.pop_back();
-      is_sorted_ = false;
+    if (node.second.reach == Reach::memory) {
+      // It came and went between two commits, so nobody else need hear of it.
+      unlogged_.remove(node);
       cache_.remove(node);
     }
     share_.update(bytes());
@@ -226,16 +236,14 @@ class CachedShard final : public Shard {
   [[gnu::always_inline]] void change(Node& node, Bytes value, std::int64_t due) {
     Cell& cell = node.second;
     note_for_undo(node);
-    if (!cell.is_changed()) {
-      cell.change = static_cast<std::uint32_t>(changes_.size());
-      changes_.push_back(&node);
-      changed_bytes_ += record_bytes(node);
-      is_sorted_ = false;
+    if (!cell.is_unlogged()) {
+      if (cell.is_changed()) logged_.remove(node);
+      cell.is_logged = false;
+      unlogged_.add(node);
     }
     count_change(node, value, due);
-    changed_bytes_ -= cell.value.size();
+    unlogged_.resize(cell.value.size(), value.value_or("").size());
     cache_.set_value(cell, value.value_or(""));
-    changed_bytes_ += cell.value.size();
     cell.has_value = value.has_value();
     timers_.set(node, due);
   }
@@ -250,24 +258,21 @@ class CachedShard final : public Shard {
     if (added != 0) usage_.bytes += added * key_bytes(node);
   }
 
-  /// RocksDB takes keys several times faster in order.
-  void sort_changes() {
-    if (is_sorted_) return;
-    std::vector<Ranked> ranked;
-    ranked.reserve(changes_.size());
-    for (Node* node : changes_) ranked.emplace_back(*node);
-    std::ranges::sort(ranked, std::less());
-    for (std::uint32_t place = 0; place < ranked.size(); ++place) {
-      changes_[place] = ranked[place].node;
-      changes_[place]->second.change = place;
-    }
-    is_sorted_ = true;
+  /// Gives all of them in one place.
+  Changes& gather_changes() {
+    if (logged_.nodes().empty()) return unlogged_;
+    unlogged_.for_each([&](Node& node) {
+      node.second.is_logged = true;
+      logged_.add(node);
+    });
+    unlogged_.clear();
+    return logged_;
   }
 
   [[nodiscard]] std::size_t bytes() const {
     // To be saved at once, the changes are copied to a batch, and from there to a memtable.
-    const std::size_t saving = disk_.is_scratch() ? 0 : 2 * changed_bytes_;
-    return cache_.bytes() + timers_.bytes() + (changes_.capacity() * sizeof(void*)) + saving +
+    const std::size_t saving = disk_.is_scratch() ? 0 : 2 * unsaved_bytes();
+    return cache_.bytes() + timers_.bytes() + unlogged_.heap_bytes() + logged_.heap_bytes() + saving +
            (derived_ != nullptr ? derived_->bytes() : 0);
   }
 
@@ -275,9 +280,9 @@ class CachedShard final : public Shard {
   Cache cache_{disk_};
   Timers timers_{disk_, cache_};
   Usage usage_ = disk_.first_usage();
-  std::vector<Node*> changes_;
-  std::size_t changed_bytes_ = 0;
-  bool is_sorted_ = true;
+  // Between them, the cells that differ from the disk.
+  Changes unlogged_;
+  Changes logged_;
   Undo* undo_ = nullptr;
   Derived* derived_ = nullptr;
   Buffer taken_;

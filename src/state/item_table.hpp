@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "state/key_prefix.hpp"
 
 namespace weir::state {
@@ -25,6 +26,9 @@ class ItemTable {
 
   [[nodiscard]] bool empty() const { return slots_.empty(); }
 
+  /// Fetches the slots of a short table.
+  [[gnu::always_inline]] void prefetch() const { weir::prefetch(first_slot_, 12 * sizeof(Slot)); }
+
   [[nodiscard]] Node* find(std::string_view key) const {
     const Probe probe(key);
     // Items tend to come in order.
@@ -36,7 +40,9 @@ class ItemTable {
   /// The key is not there yet.
   Node& add(std::string_view key, Value value) {
     Slot slot{.prefix = prefix_of(key), .node = std::make_unique<Node>(key, std::move(value))};
-    return *slots_.insert(slots_.end(), std::move(slot))->node;
+    Node& node = *slots_.insert(slots_.end(), std::move(slot))->node;
+    first_slot_ = &*slots_.begin();
+    return node;
   }
 
   void erase(const Node& node) {
@@ -80,6 +86,8 @@ class ItemTable {
   };
 
   absl::btree_set<Slot, Order> slots_;
+  /// Where it was at the last add(). To ask the tree would be to wait for the very memory that is wanted.
+  const void* first_slot_ = nullptr;
 };
 
 }  // namespace weir::state

@@ -3,6 +3,7 @@
 #include <absl/hash/hash.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <memory>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "base/short_bytes.hpp"
 
 namespace weir::state {
@@ -31,6 +33,26 @@ class NodeTable {
       if (slots_[at].hash == hash && are_same(slots_[at].node->first, key)) return slots_[at].node.get();
     }
     return nullptr;
+  }
+
+  /// Waits for the memory of several searches at once. Gives the nodes that they will most likely find.
+  template <std::size_t Count>
+  [[nodiscard]] std::array<const Node*, Count> prefetch(
+      const std::array<std::string_view, Count>& keys) const {
+    std::array<const Node*, Count> nodes{};
+    if (size_ == 0) return nodes;
+    std::array<std::size_t, Count> hashes{};
+    for (std::size_t i = 0; i < Count; ++i) {
+      hashes[i] = hash_of(keys[i]);
+      weir::prefetch(&slots_[wrap(hashes[i])]);
+    }
+    for (std::size_t i = 0; i < Count; ++i) {
+      std::size_t at = wrap(hashes[i]);
+      while (slots_[at].node && slots_[at].hash != hashes[i]) at = wrap(at + 1);
+      nodes[i] = slots_[at].node.get();
+      if (nodes[i] != nullptr) weir::prefetch(nodes[i], sizeof(Node));
+    }
+    return nodes;
   }
 
   /// The key is not there yet.

@@ -86,6 +86,8 @@ class Shard {
   virtual void put_item(std::string_view list, std::string_view key, std::string_view value,
                         std::int64_t due) = 0;
   virtual void erase_item(std::string_view list, std::string_view key) = 0;
+  /// A hint that these two are about to be used, so that the processor waits for their memory only once.
+  virtual void prefetch_lists(std::string_view one, std::string_view other) const = 0;
 
   // Time. What is in memory, what is on the disk and what was restored make no difference to either.
   /// The earliest due time of what is stored, or `never`. It is cheap enough to ask for each record.
@@ -102,19 +104,23 @@ class Shard {
   /// From now on, its memory is counted and trimmed with the shard's. Null for none.
   virtual void attach(Derived* derived) = 0;
 
-  // Committing: log_changes(), then commit the records, then save(). If the commit fails or its outcome is
-  // unknown, destroy the shard and open it again.
-  /// Visits, once and in a repeatable order, whatever has changed since the last save().
+  // Committing: log_changes(), then commit the records. After some commits, save(). If a commit fails or its
+  // outcome is unknown, destroy the shard and open it again.
+  /// Visits, once and in a repeatable order, whatever has changed since the last call or save().
+  /// Deletions come last: without a transaction a crash may cut the log short, and a row that was moved
+  /// must then be there twice rather than not at all. No Undo holds a change.
   virtual void log_changes(const ChangeVisitor& visit) = 0;
-  /// Writes the changes and the checkpoint to the disk, all or nothing. No Undo holds a change.
+  /// Writes all changes and the checkpoint to the disk, all or nothing. No Undo holds a change.
   virtual void save(const Checkpoint& checkpoint) = 0;
   /// Roughly what log_changes() would visit, in bytes.
-  [[nodiscard]] virtual std::size_t changed_bytes() const = 0;
+  [[nodiscard]] virtual std::size_t unlogged_bytes() const = 0;
+  /// The same for what save() would write, which includes that.
+  [[nodiscard]] virtual std::size_t unsaved_bytes() const = 0;
   /// Gives back about half of the memory of what is saved, least used first. No Undo holds a change.
   virtual void trim() = 0;
 
   // Restoring, before any other use: wipe() if the checkpoint cannot be trusted, then restore() each
-  // record from the checkpoint on, with a save() at the end and whenever changed_bytes() is large.
+  // record from the checkpoint on, with a save() at the end and whenever unsaved_bytes() is large.
   /// Empty if the disk has nothing of this shard.
   [[nodiscard]] virtual const std::optional<Checkpoint>& checkpoint() const = 0;
   virtual void wipe() = 0;

@@ -72,12 +72,12 @@ std::int64_t Timers::first_unsaved_time() {
 }
 
 /// What expires has long been out of the processor's caches.
-void Timers::fetch_what_follows() const {
+[[gnu::always_inline]] inline void Timers::fetch_what_follows() const {
   auto timer = unsaved_.begin();
-  __builtin_prefetch(timer->cell.node->second.list);
+  if (const ListNode* list = timer->cell.node->second.list) list->second.items.prefetch();
   if (++timer == unsaved_.end()) return;
-  __builtin_prefetch(timer->cell.node);
-  __builtin_prefetch(&timer->cell.node->second.due);
+  prefetch_parts(*timer->cell.node);
+  if (++timer != unsaved_.end()) prefetch_node(*timer->cell.node);
 }
 
 Timer Timers::first_saved() {

@@ -17,6 +17,8 @@ constexpr std::size_t hand_over_records = 8192;
 /// Other workers may be what keeps the storage over its budget, so relief is not sought for less than this.
 constexpr std::size_t least_steps_to_relieve = 64;
 constexpr std::size_t least_bytes_to_relieve = 256 * limits::kib;
+/// Saving holds up the records, so shards that fall due together take turns, at about this much a commit.
+constexpr std::size_t due_bytes_per_commit = limits::mib;
 /// Each reader of a changelog fetches ahead, which takes memory.
 constexpr std::ptrdiff_t most_readers = 8;
 
@@ -254,13 +256,17 @@ void Crew::hand_over() {
 
 void Crew::relieve() {
   hand_over();
-  std::size_t changed = 0;
+  std::size_t unlogged = 0;
+  std::size_t unsaved = 0;
   for (auto& [place, lane] : lanes_) {
-    if (lane.is_open()) changed += lane.changed_bytes();
+    if (lane.is_open()) {
+      unlogged += lane.unlogged_bytes();
+      unsaved += lane.unsaved_bytes();
+    }
     for (Inlet& inlet : lane.inlets()) inlet.queue.release();
   }
-  const bool is_full = changed >= std::min(ledger_.room(), largest_change_bytes) ||
-                       (changed >= least_bytes_to_relieve && site_.storage.is_over_budget());
+  const bool is_full = unlogged >= std::min(ledger_.room(), largest_change_bytes) ||
+                       (unsaved >= least_bytes_to_relieve && site_.storage.is_over_budget());
   if (is_full || !in_step()) {
     commit();
   } else {
@@ -270,6 +276,8 @@ void Crew::relieve() {
 
 bool Crew::commit() {
   const std::int64_t now = site_.wiring.wall_clock();
+  // During the commit, other workers may make room for a moment by giving up what they need.
+  const bool was_over_budget = site_.storage.is_over_budget();
   hand_over();
   for (auto& [place, lane] : lanes_) {
     if (!lane.is_open() || !in_step()) continue;
@@ -283,11 +291,19 @@ bool Crew::commit() {
     return false;
   }
   // Only now: a disk that is ahead of its changelog could not be put right.
-  for (auto& [place, lane] : lanes_) {
-    if (lane.is_open()) lane.save(now);
-  }
+  save(now, was_over_budget || site_.storage.is_over_budget());
   trim_if_over_budget();
   return true;
+}
+
+void Crew::save(std::int64_t now, bool needs_room) {
+  std::size_t saved = 0;
+  for (auto& [place, lane] : lanes_) {
+    if (!lane.is_open()) continue;
+    lane.note_commit(now);
+    const Urgency in_turn = saved < due_bytes_per_commit ? Urgency::due : Urgency::high;
+    saved += lane.save(now, needs_room ? Urgency::low : in_turn);
+  }
 }
 
 void Crew::log_changes(Lane& lane, std::int64_t now) {

@@ -101,6 +101,8 @@ class Crew {
   /// Hands over, and commits if the ledger or the memory is full.
   void relieve();
   void log_changes(Lane& lane, std::int64_t now);
+  /// Only what is saved can leave the memory, so with `needs_room` all of it is.
+  void save(std::int64_t now, bool needs_room);
   void trim_if_over_budget();
   /// After a failure, what tasks remember is ahead of what is committed.
   void close_spoilt_lanes();

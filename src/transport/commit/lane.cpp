@@ -202,16 +202,32 @@ void Lane::enlist(std::int64_t now) {
   }
 }
 
-void Lane::save(std::int64_t now) {
+void Lane::note_commit(std::int64_t now) {
   // Only a commit with our offsets in it shows that nobody else has written to the changelogs.
   if (!std::exchange(is_touched_, false)) return;
-  for (LoggedShard& logged : shards_) logged.save(now, is_refreshing_);
+  for (LoggedShard& logged : shards_) logged.note_commit(now, is_refreshing_);
   if (is_refreshing_) refreshed_at_ = now;
 }
 
-std::size_t Lane::changed_bytes() const {
+std::size_t Lane::save(std::int64_t now, Urgency least) {
   std::size_t bytes = 0;
-  for (const LoggedShard& logged : shards_) bytes += logged.shard().changed_bytes();
+  for (LoggedShard& logged : shards_) {
+    if (logged.urgency(now) < (is_leaving_ ? Urgency::low : least)) continue;
+    bytes += logged.shard().unsaved_bytes();
+    logged.save();
+  }
+  return bytes;
+}
+
+std::size_t Lane::unlogged_bytes() const {
+  std::size_t bytes = 0;
+  for (const LoggedShard& logged : shards_) bytes += logged.shard().unlogged_bytes();
+  return bytes;
+}
+
+std::size_t Lane::unsaved_bytes() const {
+  std::size_t bytes = 0;
+  for (const LoggedShard& logged : shards_) bytes += logged.shard().unsaved_bytes();
   return bytes;
 }
 

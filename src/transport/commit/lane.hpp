@@ -44,7 +44,8 @@ class Lane {
   [[nodiscard]] Pace open();
   /// Drops the task, and the state that is not saved.
   void close();
-  /// It is about to be given up. Its task will say that it is behind, as it soon will be.
+  /// It is about to be given up. Its task will say that it is behind, as it soon will be, and its
+  /// disk is kept up to date.
   void take_leave() { is_leaving_ = true; }
 
   /// Gives the task a record if it can have it now, and otherwise queues it.
@@ -66,9 +67,12 @@ class Lane {
   void log_changes(const std::function<void(const runtime::OutputRecord&)>& send);
   /// Puts all its offsets in the commit, if it has any part in it.
   void enlist(std::int64_t now);
-  void save(std::int64_t now);
+  void note_commit(std::int64_t now);
+  /// Saves the shards that need it at least so much, and gives about how many bytes that was.
+  std::size_t save(std::int64_t now, Urgency least);
 
-  [[nodiscard]] std::size_t changed_bytes() const;
+  [[nodiscard]] std::size_t unlogged_bytes() const;
+  [[nodiscard]] std::size_t unsaved_bytes() const;
   void trim();
 
  private:

@@ -11,6 +11,9 @@ namespace {
 constexpr int slice_records = 4096;
 /// What a restore gathers in memory before it saves.
 constexpr std::size_t save_bytes = 8 * limits::mib;
+/// How far a disk may fall behind its changelog.
+constexpr std::int64_t longest_tail_millis = 10'000;
+constexpr std::size_t largest_tail_bytes = 16 * limits::mib;
 
 }  // namespace
 
@@ -87,7 +90,7 @@ bool LoggedShard::replay() {
     shard_->restore(entry->key, entry->value);
     checkpoint_.offset = entry->offset + 1;
     ++restored_.records;
-    if (shard_->changed_bytes() >= save_bytes) shard_->save(checkpoint_);
+    if (shard_->unsaved_bytes() >= save_bytes) shard_->save(checkpoint_);
   }
   if (count > 0 && site_->storage.is_over_budget()) {
     shard_->save(checkpoint_);
@@ -98,6 +101,7 @@ bool LoggedShard::replay() {
 
 bool LoggedShard::log_changes(const state::Shard::ChangeVisitor& visit) {
   has_logged_ = false;
+  tail_bytes_ += shard_->unlogged_bytes();
   shard_->log_changes([&](std::string_view key, Bytes value) {
     has_logged_ = true;
     visit(key, value);
@@ -105,14 +109,29 @@ bool LoggedShard::log_changes(const state::Shard::ChangeVisitor& visit) {
   return has_logged_;
 }
 
-void LoggedShard::save(std::int64_t now, bool refresh) {
+void LoggedShard::note_commit(std::int64_t now, bool refresh) {
   if (std::exchange(has_logged_, false)) {
     checkpoint_.offset = std::max(checkpoint_.offset, site_->committer.end_of(changelog_, partition_));
-  } else if (!refresh && shard_->changed_bytes() == 0) {
+  } else if (!refresh) {
     return;
   }
   checkpoint_.saved_at = now;
+  if (!behind_since_ || now < *behind_since_) behind_since_ = now;
+}
+
+Urgency LoggedShard::urgency(std::int64_t now) const {
+  if (!behind_since_) return Urgency::none;
+  // A checkpoint that grows older than the changelog's deletions can no longer be trusted.
+  const std::int64_t longest = std::min(longest_tail_millis, extent_.tombstone_millis / 4);
+  const std::int64_t behind = now - *behind_since_;
+  if (tail_bytes_ >= largest_tail_bytes || behind >= 2 * longest) return Urgency::high;
+  return behind >= longest ? Urgency::due : Urgency::low;
+}
+
+void LoggedShard::save() {
   shard_->save(checkpoint_);
+  behind_since_.reset();
+  tail_bytes_ = 0;
 }
 
 }  // namespace weir::commit

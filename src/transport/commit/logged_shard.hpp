@@ -1,13 +1,27 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "runtime/vitals.hpp"
 #include "state/shard.hpp"
 #include "transport/commit/site.hpp"
 
 namespace weir::commit {
+
+/// How much a shard's disk needs to catch up with its changelog. The longer it can wait, the more is
+/// overwritten or expires meanwhile, and so is never written.
+enum class Urgency : std::uint8_t {
+  none,
+  /// It is behind.
+  low,
+  /// It has been so for a while.
+  due,
+  /// A restart would have much to replay, or it has long waited for its turn.
+  high,
+};
 
 /// A shard, and its place in the changelog partition that backs it.
 class LoggedShard {
@@ -30,9 +44,12 @@ class LoggedShard {
   [[nodiscard]] std::int64_t tombstone_millis() const { return extent_.tombstone_millis; }
   /// Visits what the next commit must write to the changelog, and gives whether there is any.
   bool log_changes(const state::Shard::ChangeVisitor& visit);
-  /// That commit, which began at `now`, has succeeded. With `refresh` the disk is told so even if nothing has
-  /// changed.
-  void save(std::int64_t now, bool refresh);
+  /// That commit, which began at `now`, has succeeded. With `refresh` the disk is to be told so even if
+  /// nothing has changed.
+  void note_commit(std::int64_t now, bool refresh);
+  [[nodiscard]] Urgency urgency(std::int64_t now) const;
+  /// Brings the disk up to the last commit. Nothing has changed since.
+  void save();
 
  private:
   [[nodiscard]] bool begin();
@@ -48,6 +65,9 @@ class LoggedShard {
   state::Checkpoint checkpoint_;
   bool is_restored_ = false;
   bool has_logged_ = false;
+  /// Since when the disk lacks `checkpoint_`, and how much has been logged in that time.
+  std::optional<std::int64_t> behind_since_;
+  std::size_t tail_bytes_ = 0;
 
   Changelogs::Extent extent_;
   std::int64_t extent_seen_at_ = 0;

@@ -90,6 +90,7 @@ void Worker::run() {
 
 void Worker::step() {
   if (job_.wants_rebalance.exchange(false)) {
+    crew_.take_leave(crew_.partitions());
     commit();
     join();
   }

@@ -48,12 +48,16 @@ class MortalShard final : public Shard {
     real_->put_item(list, key, value, due);
   }
   void erase_item(std::string_view list, std::string_view key) override { real_->erase_item(list, key); }
+  void prefetch_lists(std::string_view one, std::string_view other) const override {
+    real_->prefetch_lists(one, other);
+  }
   std::int64_t next_due() override { return real_->next_due(); }
   Due take_due() override { return real_->take_due(); }
   [[nodiscard]] state::Usage usage() const override { return real_->usage(); }
   void note_changes_in(state::Undo* undo) override { real_->note_changes_in(undo); }
   void attach(state::Derived* derived) override { real_->attach(derived); }
-  [[nodiscard]] std::size_t changed_bytes() const override { return real_->changed_bytes(); }
+  [[nodiscard]] std::size_t unlogged_bytes() const override { return real_->unlogged_bytes(); }
+  [[nodiscard]] std::size_t unsaved_bytes() const override { return real_->unsaved_bytes(); }
   [[nodiscard]] const std::optional<Checkpoint>& checkpoint() const override { return real_->checkpoint(); }
   void restore(std::string_view key, Bytes value) override { real_->restore(key, value); }
 

@@ -189,6 +189,7 @@ class Trial {
   void read() {
     const Place& place = any_place();
     if (place.is_item) {
+      shard_->prefetch_lists(place.list, lists().back());
       const std::string from = below(2) == 0 ? "" : any_key();
       const std::string to = below(2) == 0 ? "" : any_key();
       ASSERT_EQ(scan(*shard_, place.list, from, to), scan(model_, place.list, from, to));
@@ -242,15 +243,18 @@ class Trial {
   void commit() {
     settle();
     expect_usage(*shard_, model_);
+    const bool has_changes = shard_->unlogged_bytes() > 0;
     const Changelog changes = changes_of(*shard_);
-    ASSERT_EQ(changes_of(*shard_), changes);
+    ASSERT_EQ(changes_of(*shard_), Changelog());
     ASSERT_EQ(std::map(changes.begin(), changes.end()).size(), changes.size());
-    ASSERT_EQ(shard_->changed_bytes() == 0, changes.empty());
+    ASSERT_EQ(has_changes, !changes.empty());
     log_.insert(log_.end(), changes.begin(), changes.end());
     committed_ = model_;
     // A crash between the commit and the save.
     if (kind_ != Kind::scratch && below(10) == 0) return reopen();
+    if (below(2) == 0) return;
     shard_->save(end_of_log());
+    ASSERT_EQ(shard_->unsaved_bytes(), 0U);
   }
 
   [[nodiscard]] Checkpoint end_of_log() const { return {.offset = static_cast<std::int64_t>(log_.size())}; }

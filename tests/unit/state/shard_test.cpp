@@ -43,17 +43,17 @@ class Shards : public testing::Test {
   std::unique_ptr<Shard> shard = storage->open("q", 2);
 };
 
-TEST_F(Shards, ChangelogRecordsKeepTheirBytes) {
+TEST_F(Shards, ChangelogRecordsKeepTheirBytesAndDeletionsComeLast) {
   shard->put("gone", "x", never);
   shard->save({});
-  shard->put_item("li", "k", "", -2);
-  shard->put("key", "value", 0x0102);
-  shard->put("", "v", never);
   shard->erase("gone");
+  shard->put("", "v", never);
+  shard->put("key", "value", 0x0102);
+  shard->put_item("li", "k", "", -2);
   const Changelog expected = {{"\1", "\1\x7f\xff\xff\xff\xff\xff\xff\xffv"},
-                              {"\1gone", std::nullopt},
                               {"\1key", "\1\0\0\0\0\0\0\1\2value"s},
-                              {"\2\0\0\0\2lik"s, "\1\xff\xff\xff\xff\xff\xff\xff\xfe"}};
+                              {"\2\0\0\0\2lik"s, "\1\xff\xff\xff\xff\xff\xff\xff\xfe"},
+                              {"\1gone", std::nullopt}};
   EXPECT_EQ(changes_of(*shard), expected);
 }
 
@@ -86,10 +86,10 @@ TEST_F(Shards, RestoringRefusesForeignAndLaterRecords) {
   }
   EXPECT_EQ(error_of([&] { shard->restore("\1k", "\2"); }),
             "a changelog record has format version 2, and this weir reads up to version 1");
-  EXPECT_EQ(shard->changed_bytes(), 0U);
+  EXPECT_EQ(shard->unsaved_bytes(), 0U);
 }
 
-TEST_F(Shards, WhatComesAndGoesBetweenSavesIsNotLogged) {
+TEST_F(Shards, WhatComesAndGoesBetweenCommitsIsNotLogged) {
   shard->put("a", "1", 1);
   shard->put("b", "2", never);
   shard->put_item("l", "c", "3", 2);
@@ -98,7 +98,18 @@ TEST_F(Shards, WhatComesAndGoesBetweenSavesIsNotLogged) {
   shard->erase("b");
   shard->erase("never there");
   EXPECT_EQ(changes_of(*shard), Changelog());
-  EXPECT_EQ(shard->changed_bytes(), 0U);
+  EXPECT_EQ(shard->unsaved_bytes(), 0U);
+}
+
+TEST_F(Shards, WhatComesAndGoesBetweenSavesIsLoggedButNotSaved) {
+  shard->put_item("l", "c", "3", 2);
+  const Changelog added = changes_of(*shard);
+  ASSERT_EQ(added.size(), 1U);
+  EXPECT_EQ(shard->unlogged_bytes(), 0U);
+  EXPECT_GT(shard->unsaved_bytes(), 0U);
+  shard->take_due();
+  EXPECT_EQ(changes_of(*shard), (Changelog{{added.front().first, std::nullopt}}));
+  EXPECT_EQ(shard->unsaved_bytes(), 0U);
 }
 
 TEST_F(Shards, WhatExpiresLeavesTheDiskWithItsTimer) {
