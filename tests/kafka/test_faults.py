@@ -118,6 +118,31 @@ def test_at_least_once_loses_nothing_through_kills(app, kafka):
     assert sum(kafka.ends(app.valid)) == len(kafka.read(app.valid)), "there are transaction markers"
 
 
+def test_at_least_once_repeats_nothing_through_clean_stops(app):
+    app.create_input(4)
+    read = 0
+    with app.flowing():
+        for _ in range(3):
+            process = app.start("--guarantee", "at-least-once")
+            app.wait_for_progress()
+            read += process.stop().records_read
+    read += app.run("--guarantee", "at-least-once").records_read
+    assert read == app.fed
+    app.assert_exactly_once()
+
+
+def test_at_least_once_loses_nothing_when_the_broker_goes_away(app, cluster):
+    app.create_input(4)
+    with app.flowing():
+        process = app.start("--guarantee", "at-least-once")
+        app.wait_for_progress()
+        cluster.restart()
+        app.wait_for_progress()
+    app.wait_for_progress()
+    process.stop()
+    assert {place: sorted(set(numbers)) for place, numbers in app.written().items()} == app.expected()
+
+
 def test_an_outage_is_explained_and_waited_out_and_does_not_block_a_stop(app, cluster):
     app.create_input(2)
     stopped, patient = app.start(), app.start("--http", "127.0.0.1:0")

@@ -138,8 +138,12 @@ Attempt<void> Producer::send(std::span<const runtime::OutputRecord> records) {
 }
 
 Attempt<void> Producer::flush(Millis timeout) {
-  if (rd_kafka_flush(client_.get(), as_int(timeout)) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    return failed(RD_KAFKA_RESP_ERR__TIMED_OUT, "the brokers did not acknowledge the output in time");
+  // Only a delivery's report wakes librdkafka's flush, and most have none. It would look again after 10 ms.
+  constexpr int wait_millis = 1;
+  const Deadline deadline(timeout);
+  while (rd_kafka_flush(client_.get(), wait_millis) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    if (deadline.passed())
+      return failed(RD_KAFKA_RESP_ERR__TIMED_OUT, "the brokers did not acknowledge the output in time");
   }
   return check_deliveries();
 }
