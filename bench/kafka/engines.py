@@ -25,6 +25,7 @@ LIKE_WEIRS_PRODUCER: Settings = {
     "enable.idempotence": "true",
     "delivery.report.only.error": "true",
     "batch.size": 1_000_000,
+    "batch.num.messages": 2_500,
     "queue.buffering.max.kbytes": 65_536,
     "queue.buffering.max.messages": 50_000,
 }
@@ -33,11 +34,11 @@ LIKE_WEIRS_CONSUMER: Settings = {
     "enable.auto.commit": "false",
     "enable.auto.offset.store": "false",
     "auto.offset.reset": "earliest",
-    "fetch.queue.backoff.ms": 5,
+    "fetch.queue.backoff.ms": 2,
     "fetch.wait.max.ms": 50,
     "fetch.max.bytes": 1024 * 1024,
-    "max.partition.fetch.bytes": 256 * 1024,
-    "queued.min.messages": 15_000,
+    "max.partition.fetch.bytes": 128 * 1024,
+    "queued.min.messages": 5_000,
     "queued.max.messages.kbytes": 32_768,
 }
 

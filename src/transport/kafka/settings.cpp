@@ -227,13 +227,13 @@ Properties Settings::fetch_defaults() const {
   return {
       // Longer queues took twice the memory and were no faster. A fetch is unpacked whole, and short records
       // then take about 16 times their compressed size.
-      {"fetch.queue.backoff.ms", "5"},
+      {"fetch.queue.backoff.ms", "2"},
       {"fetch.max.bytes", std::to_string(std::max<std::int64_t>(
                               limits::mib, find_number(user_, "max.partition.fetch.bytes").value_or(0)))},
-      {"max.partition.fetch.bytes", std::to_string(256 * limits::kib)},
+      {"max.partition.fetch.bytes", std::to_string(128 * limits::kib)},
       {"fetch.wait.max.ms", "50"},
       {"queued.max.messages.kbytes", fitting(queue_bytes_, 2 * limits::kib, 1'024, 32'768)},
-      {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 15'000)},
+      {"queued.min.messages", fitting(queue_bytes_, 2 * queued_record_bytes, 2'000, 5'000)},
   };
 }
 
@@ -277,9 +277,11 @@ Properties Settings::for_consumer(std::string_view member) const {
 Properties Settings::for_producer(std::string_view member, BatchLimits batches) const {
   Properties properties = over({
       // Nobody sees a transaction's records before its commit, so they may as well wait for more.
-      {"linger.ms", guarantee_ == Guarantee::exactly_once ? "20" : "5"},
+      {"linger.ms", guarantee_ == Guarantee::exactly_once ? "20" : "1"},
       {"compression.codec", "lz4"},
       {"batch.size", "1000000"},
+      // More only took more memory, and no longer fit the processor's caches.
+      {"batch.num.messages", "2500"},
       {"queue.buffering.max.messages", fitting(queue_bytes_, queued_record_bytes, 10'000, 50'000)},
       {"queue.buffering.max.kbytes", fitting(queue_bytes_, limits::kib, 1'024, 65'536)},
   });
