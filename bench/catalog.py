@@ -43,7 +43,7 @@ WORKLOADS = [
     Workload("filter", EVENTS, file_share=2, shortcuts=("filter_unchecked",)),
     Workload("window", EVENTS, kafka_share=0.5, key_column="id"),
     Workload(
-        "join", (*EVENTS, "external_data.jsonl"), (1, 10), file_share=0.5, kafka_share=0.2, key_column="e_id"
+        "join", (*EVENTS, "external_data.jsonl"), (1, 10), file_share=0.5, kafka_share=0.5, key_column="e_id"
     ),
     Workload(
         "rises",

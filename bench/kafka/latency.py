@@ -18,7 +18,7 @@ from bench.section import Context, Figures, Parts
 
 RATE = 10_000
 SPELL_SHARE = 0.03  # of --events, for each of --runs
-LONGEST_NATIVE_WARM_UP_SECONDS = 2
+LONGEST_NATIVE_WARM_UP_SECONDS = 10  # the broker is a JVM too
 EAGER: Settings = {**SHARED, "linger.ms": 5}  # the Java client's default
 PROBES_PRODUCER: Settings = {"linger.ms": 0, "compression.type": "lz4", "enable.idempotence": "true"}
 PROBES_CONSUMER: Settings = {
