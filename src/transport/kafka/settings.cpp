@@ -280,7 +280,7 @@ Properties Settings::for_producer(std::string_view member, BatchLimits batches) 
       {"linger.ms", guarantee_ == Guarantee::exactly_once ? "20" : "1"},
       {"compression.codec", "lz4"},
       {"batch.size", "1000000"},
-      // More only took more memory, and no longer fit the processor's caches.
+      // Larger batches took more memory and saved no time.
       {"batch.num.messages", "2500"},
       {"queue.buffering.max.messages", fitting(queue_bytes_, queued_record_bytes, 10'000, 50'000)},
       {"queue.buffering.max.kbytes", fitting(queue_bytes_, limits::kib, 1'024, 65'536)},
