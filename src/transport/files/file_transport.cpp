@@ -73,7 +73,8 @@ std::optional<std::string> transfer(Inputs& inputs, Relay& relay, int workers, O
     is_closing = options.ending == runtime::Ending::close && !run.stop_requested();
     return is_closing ? runtime::Ending::close : runtime::Ending::leave_open;
   };
-  if (!satisfied) relay.run(workers, {.read = read, .ending = ending, .deliver = deliver});
+  if (!satisfied)
+    relay.run(workers, {.read = read, .ending = ending, .deliver = deliver, .read_may_wait = is_live});
 
   const bool is_unclosed = options.ending == runtime::Ending::close && (!is_closing || stopped_closing);
   if ((inputs.interrupted() || is_unclosed) && !is_live && !failure && !satisfied)

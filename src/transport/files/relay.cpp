@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+#include <memory>
 #include <system_error>
 #include <thread>
 #include <tuple>
@@ -12,6 +14,10 @@
 
 namespace weir::files {
 namespace {
+
+/// The finished batches that a worker may keep while it does the next. With none, all go at the pace of the
+/// slowest core.
+constexpr std::size_t longest_lead = 3;
 
 void process(const Batch& batch, runtime::LocalTasks& tasks, runtime::Output& out) {
   auto rejection = batch.rejections.begin();
@@ -27,18 +33,33 @@ void process(const Batch& batch, runtime::LocalTasks& tasks, runtime::Output& ou
 
 }  // namespace
 
+/// A batch, and what has become of it.
+struct Relay::Parcel {
+  Batch batch;
+  runtime::Output out;
+  std::exception_ptr error;
+  /// In the order of reading.
+  std::uint64_t number = 0;
+  bool is_last = false;
+};
+
 struct Relay::Worker {
   Worker(Relay& relay, const Ends& given)
       : ends(given),
         tasks(relay.pipeline_, relay.wiring_, relay.storage_,
-              [this, &relay](runtime::Output& /*out*/) { return relay.deliver(*this); }) {}
+              [this, &relay](runtime::Output& /*out*/) { return relay.deliver_so_far(*this); }) {}
+
+  void take_a_spare() {
+    if (spare.empty()) spare.push_back(std::make_unique<Parcel>());
+    in_hand = std::move(spare.back());
+    spare.pop_back();
+  }
 
   const Ends& ends;
   runtime::LocalTasks tasks;
-  Batch batch;
-  runtime::Output out;
-  /// Of its batch, in the order of reading.
-  std::uint64_t number = 0;
+  std::unique_ptr<Parcel> in_hand;
+  std::deque<std::unique_ptr<Parcel>> finished;
+  std::vector<std::unique_ptr<Parcel>> spare;
 };
 
 void Relay::run(int workers, const Ends& ends) {
@@ -58,49 +79,71 @@ void Relay::run(int workers, const Ends& ends) {
 void Relay::work(const Ends& ends) {
   Worker worker(*this, ends);
   while (!over_) {
-    std::exception_ptr error;
+    worker.take_a_spare();
+    Parcel& parcel = *worker.in_hand;
     try {
-      if (!take_batch(worker)) return;
+      if (!take_batch(worker)) break;
     } catch (...) {
-      error = std::current_exception();
+      parcel.error = std::current_exception();
     }
-    if (!deliver(worker, error)) return;
-    const std::scoped_lock lock(deliver_mutex_);
-    ++batches_delivered_;
-    turn_.notify_all();
+    const bool may_lead = !ends.read_may_wait && !parcel.is_last && !parcel.error && !parcel.out.failure;
+    worker.finished.push_back(std::move(worker.in_hand));
+    deliver_finished(worker, may_lead ? longest_lead : 0);
   }
+  deliver_finished(worker, 0);
 }
 
 bool Relay::take_batch(Worker& worker) {
-  std::unique_lock lock(read_mutex_);
-  if (std::exchange(drained_, true)) return false;  // and stays so unless the read succeeds
-  worker.number = batches_read_++;
-  reader_ = &worker;
-  if (worker.ends.read(worker.batch)) {
-    drained_ = false;
-    lock.unlock();
-    process(worker.batch, worker.tasks, worker.out);
+  Parcel& parcel = *worker.in_hand;
+  {
+    const std::scoped_lock lock(read_mutex_);
+    if (std::exchange(drained_, true)) return false;  // and stays so unless the read succeeds
+    parcel.number = batches_read_++;
+    reader_ = &worker;
+    parcel.is_last = !worker.ends.read(parcel.batch);
+    drained_ = parcel.is_last;
+  }
+  if (!parcel.is_last) {
+    process(parcel.batch, worker.tasks, parcel.out);
   } else if (!over_) {
-    std::ignore = worker.tasks.finish(worker.ends.ending(), worker.out);  // a failure shows in the output
+    std::ignore = worker.tasks.finish(worker.ends.ending(), parcel.out);  // a failure shows in the output
   }
   return true;
 }
 
 void Relay::idle() {
-  std::ignore = reader_->tasks.idle(reader_->out);  // a failure shows in the output
-  deliver(*reader_);
+  std::ignore = reader_->tasks.idle(reader_->in_hand->out);  // a failure shows in the output
+  deliver_so_far(*reader_);
 }
 
-bool Relay::deliver(Worker& worker, const std::exception_ptr& error) {
+void Relay::deliver_finished(Worker& worker, std::size_t most_kept) {
   std::unique_lock lock(deliver_mutex_);
-  turn_.wait(lock, [&] { return batches_delivered_ == worker.number || over_; });
+  while (!worker.finished.empty()) {
+    Parcel& parcel = *worker.finished.front();
+    if (parcel.number != batches_delivered_ && worker.finished.size() <= most_kept) return;
+    if (!deliver(worker, parcel, lock)) return;
+    ++batches_delivered_;
+    turn_.notify_all();
+    worker.spare.push_back(std::move(worker.finished.front()));
+    worker.finished.pop_front();
+  }
+}
+
+bool Relay::deliver_so_far(Worker& worker) {
+  deliver_finished(worker, 0);
+  std::unique_lock lock(deliver_mutex_);
+  return deliver(worker, *worker.in_hand, lock);
+}
+
+bool Relay::deliver(const Worker& worker, Parcel& parcel, std::unique_lock<std::mutex>& lock) {
+  turn_.wait(lock, [&] { return batches_delivered_ == parcel.number || over_; });
   if (over_) return false;
   try {
-    if (error || !worker.ends.deliver(worker.out, worker.tasks)) end(error);
+    if (parcel.error || !worker.ends.deliver(parcel.out, worker.tasks)) end(parcel.error);
   } catch (...) {
     end(std::current_exception());
   }
-  worker.out.clear();
+  parcel.out.clear();
   return !over_;
 }
 

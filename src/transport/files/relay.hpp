@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -27,6 +28,8 @@ class Relay {
     std::function<runtime::Ending()> ending;
     /// False to end the run. The tasks are those that made the output.
     std::function<bool(const runtime::Output&, const runtime::LocalTasks&)> deliver;
+    /// As for a pipe. No result is then kept back during a read.
+    bool read_may_wait = true;
   };
 
   /// All must outlive this.
@@ -44,13 +47,18 @@ class Relay {
   [[nodiscard]] bool is_over() const { return over_; }
 
  private:
+  struct Parcel;
   struct Worker;
 
   void work(const Ends& ends);
   /// Reads a batch and processes it, or finishes the tasks. False if another worker has met the end.
   bool take_batch(Worker& worker);
-  /// Waits for the worker's turn, and delivers and clears its output so far. Returns whether to go on.
-  bool deliver(Worker& worker, const std::exception_ptr& error = nullptr);
+  /// Delivers those whose turn it is, and waits for the turn of more until it keeps no more than so many.
+  void deliver_finished(Worker& worker, std::size_t most_kept);
+  /// Also the output that the batch in hand has so far. Returns whether to go on.
+  bool deliver_so_far(Worker& worker);
+  /// Waits for the parcel's turn, and delivers and clears its output. Returns whether to go on.
+  bool deliver(const Worker& worker, Parcel& parcel, std::unique_lock<std::mutex>& lock);
   /// The caller holds `deliver_mutex_`.
   void end(std::exception_ptr error);
 
