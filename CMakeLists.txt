@@ -14,7 +14,8 @@ include(cmake/Modules.cmake)
 foreach(folder base json types sql expr functions jsonschema
                formats/common formats/json formats/kafka formats/delimited formats/avro formats/protobuf
                formats/thrift formats/registry formats/serde
-               state pattern operators plan runtime transport/memory transport/files redrive transport/commit transport/kafka infer cases console cli library)
+               state pattern operators plan runtime transport/memory transport/files redrive transport/commit transport/kafka infer cases console
+               allocator cli library)
   add_subdirectory(src/${folder})
 endforeach()
 include(cmake/Library.cmake)

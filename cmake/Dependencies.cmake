@@ -29,12 +29,6 @@ set_target_properties(RdKafka::rdkafka PROPERTIES IMPORTED_LOCATION ${RDKAFKA_LI
                                                   INTERFACE_INCLUDE_DIRECTORIES ${RDKAFKA_INCLUDE_DIR})
 
 find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
-# For programs, never for the library: a process has one allocator, which is its owner's choice. librdkafka
-# frees in one thread what it has allocated in another, twice a record, and glibc's takes a lock for that.
-add_library(weir_allocator INTERFACE)
-if(NOT WEIR_SANITIZE)
-  target_link_libraries(weir_allocator INTERFACE ${JEMALLOC_LIBRARY})
-endif()
 
 # It comes with librdkafka, and so do its headers.
 find_library(SASL_LIBRARY sasl2 REQUIRED)

@@ -42,6 +42,22 @@ def test_the_program_does_not_need_the_library(tarball):
     assert "libweir" not in run(f"{BINUTILS}readelf", "--dynamic", tarball / "bin/weir")
 
 
+def test_glibc_allocates_nothing_that_jemalloc_would_free(tarball):
+    files = [tarball / "bin/weir", *tarball.glob("lib/weir/lib/libjemalloc.so*")]
+    defined = run(f"{BINUTILS}nm", "--dynamic", "--defined-only", "--just-symbols", *files).split()
+    allocating = {
+        "malloc",
+        "calloc",
+        "realloc",
+        "aligned_alloc",
+        "memalign",
+        "posix_memalign",
+        "valloc",
+        "pvalloc",
+    }
+    assert allocating | {"free", "malloc_usable_size"} <= set(defined)
+
+
 def test_nothing_names_the_checkout_or_leads_out_of_the_tree(tarball):
     for file in (tarball / name for name in files_in(tarball)):
         assert file.resolve().is_relative_to(tarball.resolve())
