@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "base/enclosed.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
@@ -22,12 +23,6 @@ namespace {
 constexpr std::size_t longest_inline_type = 60;
 /// A longer name does not push the types of the others aside.
 constexpr std::size_t widest_aligned_name = 30;
-
-std::string enclosed(std::string_view text, char mark) {
-  std::string out(1, mark);
-  for (const char c : text) out.append(c == mark ? 2 : 1, c);
-  return out + mark;
-}
 
 /// Without quotes where that is safe, so that a query may write them in any letter case.
 std::vector<std::string> spell(std::span<const Field> fields, bool are_columns) {

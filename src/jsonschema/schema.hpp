@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/fault.hpp"
 #include "json/value.hpp"
 #include "jsonschema/shape.hpp"
 
@@ -70,6 +71,13 @@ struct Violation {
   std::string message;  ///< A sentence that stands alone: where, what was wanted, what was found.
   std::string path;     ///< JSON pointer into the instance. For a missing field, where it should be.
   std::string keyword;
+
+  [[nodiscard]] Fault as_fault(FaultStage stage) && {
+    return {.stage = stage,
+            .message = std::move(message),
+            .path = std::move(path),
+            .keyword = std::move(keyword)};
+  }
 };
 
 /// Checks instances against a schema. Holds scratch memory, so each thread needs its own.

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "base/enclosed.hpp"
 #include "base/text.hpp"
 #include "library/cells.hpp"
 #include "plan/binder.hpp"
@@ -15,12 +16,6 @@ namespace weir::library {
 namespace {
 
 using Kind = detail::Schema::Kind;
-
-std::string enclosed(std::string_view text, char mark) {
-  std::string out(1, mark);
-  for (const char c : text) out.append(c == mark ? 2 : 1, c);
-  return out + mark;
-}
 
 std::string format_for(const detail::Schema& schema, const v1::Format& chosen) {
   if (!chosen.name.empty()) return chosen.name;

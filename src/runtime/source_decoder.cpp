@@ -38,10 +38,7 @@ class Validation {
     std::optional<jsonschema::Violation> violation =
         validator_->check(is_whole ? *json : json->without(left_out, arena));
     if (!violation) return std::nullopt;
-    return Fault{.stage = FaultStage::validate,
-                 .message = std::move(violation->message),
-                 .path = std::move(violation->path),
-                 .keyword = std::move(violation->keyword)};
+    return std::move(*violation).as_fault(FaultStage::validate);
   }
 
  private:

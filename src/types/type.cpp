@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/enclosed.hpp"
 #include "base/text.hpp"
 
 namespace weir {
@@ -70,9 +71,7 @@ bool Type::operator==(const Type& other) const {
 std::string spell_name(const std::string& name) {
   const auto plain = [](char c) { return (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_'; };
   if (!name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, plain)) return name;
-  std::string spelled = "`";
-  for (const char c : name) spelled.append(c == '`' ? 2 : 1, c);
-  return spelled + '`';
+  return enclosed(name, '`');
 }
 
 }  // namespace weir

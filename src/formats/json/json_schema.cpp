@@ -29,10 +29,7 @@ Verdict validate(jsonschema::Validator& validator, Payload& payload, FaultStage 
     fault = payload.json_fault();
     if (stage == FaultStage::encode) fault.stage = stage;
   } else if (std::optional<jsonschema::Violation> violation = validator.check(*json)) {
-    fault = {.stage = stage,
-             .message = std::move(violation->message),
-             .path = std::move(violation->path),
-             .keyword = std::move(violation->keyword)};
+    fault = std::move(*violation).as_fault(stage);
   } else {
     return std::nullopt;
   }
