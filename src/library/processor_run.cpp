@@ -10,7 +10,7 @@
 
 #include "library/event.hpp"
 #include "library/guard.hpp"
-#include "operators/origins.hpp"
+#include "operators/waiting_row.hpp"
 
 namespace weir::library {
 namespace {
@@ -48,18 +48,18 @@ class ProcessorRun final : public operators::Stateful, private detail::Store {
 
     const operators::Shape& shape = site().left;
     const std::span<Value> columns = std::span(released_).first(shape.columns.size());
-    Row row{.columns = columns, .timestamp = due.time, .null_key = shape.key_count == 0};
-    packed::Reader reader(is_timer ? due.key.substr(1) : due.value);
-    if (is_timer) {
-      reader.key(shape.keys(), columns, context.arena());
-      columns.back() = Value();
-    } else {
-      row.timestamp = reader.integer();
-      reader.values(shape.columns, columns, context.arena());
-      row.origin = &origins_.unpack(reader, row.timestamp, context.arena());
+    if (!is_timer) {
+      packed::Reader reader(due.value);
+      const std::int64_t timestamp = reader.integer();
+      return Firing{.row = unpack_waiting(reader, timestamp, shape, origins_, columns, context.arena()),
+                    .is_input = true};
     }
+    packed::Reader reader(due.key.substr(1));
+    reader.key(shape.keys(), columns, context.arena());
     operators::require_sound(reader);
-    return Firing{.row = row, .is_input = true};
+    columns.back() = Value();
+    return Firing{.row = {.columns = columns, .timestamp = due.time, .null_key = shape.key_count == 0},
+                  .is_input = true};
   }
 
   Verdict take_in_order(const Row& row, Context& context) override {
@@ -88,8 +88,7 @@ class ProcessorRun final : public operators::Stateful, private detail::Store {
     packed::put_integer(key_, next_sequence());
     value_.clear();
     packed::put_integer(value_, row.timestamp);
-    packed::put(value_, row.columns, site().left.columns);
-    origins_.pack(value_, *row.origin);
+    pack_waiting(value_, row, site().left, origins_);
     return Stateful::put(key_.view(), value_.view(), std::min(watermark(), timers_end), context);
   }
 

@@ -1,5 +1,7 @@
 #include "operators/in_order.hpp"
 
+#include "operators/waiting_row.hpp"
+
 namespace weir::operators {
 
 InOrder::InOrder(const Site& site)
@@ -13,13 +15,7 @@ Verdict InOrder::push(const Row& row, Context& context) {
   key_ += queue_key;
   packed::put_integer(key_, next_sequence());
   value_.clear();
-  packed::put(value_, row.columns, site().left.columns);
-  value_ += static_cast<char>((row.null_key ? 1 : 0) | (row.window ? 2 : 0));
-  if (row.window) {
-    packed::put_integer(value_, row.window->start);
-    packed::put_integer(value_, row.window->end);
-  }
-  origins_.pack(value_, *row.origin);
+  pack_waiting(value_, row, site().left, origins_);
   return put(key_.view(), value_.view(), row.timestamp, context);
 }
 
@@ -28,12 +24,8 @@ std::optional<Firing> InOrder::fire(Context& context) {
   if (due.list || !due.key.starts_with(queue_key)) return expire(due, context);
 
   packed::Reader reader(due.value);
-  reader.values(site().left.columns, released_, context.arena());
-  const unsigned flags = reader.byte();
-  Row row{.columns = released_, .timestamp = due.time, .null_key = (flags & 1U) != 0};
-  if ((flags & 2U) != 0) row.window = Window{.start = reader.integer(), .end = reader.integer()};
-  row.origin = &origins_.unpack(reader, due.time, context.arena());
-  return Firing{.row = row, .is_input = true};
+  return Firing{.row = unpack_waiting(reader, due.time, site().left, origins_, released_, context.arena()),
+                .is_input = true};
 }
 
 void InOrder::write_down() {
