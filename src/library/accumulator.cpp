@@ -5,15 +5,12 @@
 #include <string>
 #include <utility>
 
-#include "base/short_bytes.hpp"
 #include "library/cells.hpp"
 #include "library/guard.hpp"
 #include "types/packed.hpp"
 
 namespace weir::library {
 namespace {
-
-constexpr std::size_t few_members = 4;
 
 /// Stored data: three bytes of the FNV-1a hash of the type's text.
 std::string mark_of(const Type& type) {
@@ -28,19 +25,14 @@ class Accumulating final : public functions::Aggregate {
       : Aggregate(type_of(code.state)),
         code_(std::move(code)),
         use_(std::move(use)),
-        mark_(use_.marks_state ? mark_of(type()) : "") {
-    if (!type().is(TypeKind::structure)) return;
-    members_ = type().fields();
-    Buffer count;
-    packed::put_integer(count, std::ssize(members_));
-    head_ = mark_ + std::string(count.view());
-  }
+        mark_(use_.marks_state ? mark_of(type()) : ""),
+        numbers_(packed::Numbers::of(type())) {}
 
   void add(std::string_view state, const Input& input, Buffer& out, expr::Frame& frame) const override {
     const Value whole = Value::of_items(input.arguments);
     const std::span<const Value> arguments = use_.is_flat ? std::span(&whole, 1) : input.arguments;
-    std::array<Value, few_members> room;
-    std::array<detail::Cell, few_members> at_hand;
+    std::array<Value, packed::Numbers::most> room;
+    std::array<detail::Cell, packed::Numbers::most> at_hand;
     ArenaMemory memory{{at_hand}, &frame.arena};
     const detail::Cell before = cell_of(read(state, room, frame));
     if (frame.failure) return;
@@ -78,26 +70,21 @@ class Accumulating final : public functions::Aggregate {
   }
 
  private:
-  // Most states are small structs. These two give and take the same bytes as for any value, with less to find
-  // out.
-
-  /// As result(), but the members of such a struct go into `room`.
-  Value read(std::string_view state, std::span<Value> room, expr::Frame& frame) const {
-    if (members_.empty() || members_.size() > room.size() || state.size() < head_.size() ||
-        !are_same({state.begin(), head_.size()}, head_))
-      return result(state, frame);
-    packed::Reader reader({state.begin() + head_.size(), state.end()});
-    reader.values(members_, room, frame.arena);
-    return reader.is_sound() ? Value::of_items(room.first(members_.size())) : result(state, frame);
+  /// As result(), but the members of a struct of numbers go into `room`.
+  Value read(std::string_view state, std::span<Value, packed::Numbers::most> room, expr::Frame& frame) const {
+    if (numbers_ && state.starts_with(mark_)) {
+      const Value value = numbers_->read({state.begin() + mark_.size(), state.end()}, room);
+      if (!value.is_null()) return value;
+    }
+    return result(state, frame);
   }
 
   [[gnu::always_inline]] void write(detail::Cell state, Buffer& out) const {
-    if (members_.empty() || state.is_null()) {
-      out += mark_;
-      packed::put(out, value_of(state), type());
+    out += mark_;
+    if (numbers_) {
+      numbers_->put(out, value_of(state));
     } else {
-      append_bytes(out, head_);
-      packed::put(out, value_of(state).as_items(), members_);
+      packed::put(out, value_of(state), type());
     }
   }
 
@@ -109,9 +96,7 @@ class Accumulating final : public functions::Aggregate {
   detail::Accumulator code_;
   AccumulatorUse use_;
   std::string mark_;
-  // For a struct: its members, and the bytes before them.
-  std::span<const Field> members_;
-  std::string head_;
+  std::optional<packed::Numbers> numbers_;
 };
 
 }  // namespace

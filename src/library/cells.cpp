@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/short_bytes.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "plan/format_settings.hpp"
@@ -42,13 +41,6 @@ std::int64_t power_of_ten(int exponent) {
   std::int64_t power = 1;
   for (; exponent > 0; --exponent) power *= 10;
   return power;
-}
-
-[[gnu::noinline]] detail::Cell make_any_string(detail::Memory& memory, std::string_view text) {
-  if (!utf8::is_valid(text))
-    throw std::range_error(
-        fmt::format("the std::string {} is not UTF-8; weir::Bytes holds any bytes", quote(text)));
-  return detail::make_bytes(memory, text);
 }
 
 }  // namespace
@@ -118,16 +110,11 @@ Cell make_bytes(Memory& memory, std::string_view bytes) {
   return cell_of(Value::of_text(arena_of(memory).copy(bytes)));
 }
 
-Cell make_string(Memory& memory, std::string_view text) {
-  // Most text is short and ASCII, and is checked as it is copied.
-  if (text.empty() || text.size() > ShortBytes::max_size) return library::make_any_string(memory, text);
-  const ShortBytes bytes(text);
-  if (((bytes.first | bytes.last) & 0x8080'8080'8080'8080) != 0)
-    return library::make_any_string(memory, text);
-  static_assert(sizeof(Cell) >= ShortBytes::max_size);
-  char* copy = reinterpret_cast<char*>(make_cells(memory, 1).data());
-  bytes.copy_to(copy, text.size());
-  return cell_of(Value::of_text({copy, text.size()}));
+Cell make_any_string(Memory& memory, std::string_view text) {
+  if (!utf8::is_valid(text))
+    throw std::range_error(
+        fmt::format("the std::string {} is not UTF-8; weir::Bytes holds any bytes", quote(text)));
+  return make_bytes(memory, text);
 }
 
 Cell make_decimal(Memory& memory, std::int64_t units, int precision, int scale) {

@@ -40,21 +40,24 @@ v1::Metadata RowEvent::metadata() const {
 
 void RowEvent::emit_another(detail::Cell new_key, detail::Cell new_value) {
   // A range without end stops here.
-  if (1 + others_.size() == limits::children_per_record) refuse_more_events();
+  if (emitted_ == limits::children_per_record) refuse_more_events();
+  if (emitted_ == 1) others_.clear();
   others_.push_back({new_key, new_value});
+  ++emitted_;
 }
 
-const detail::Cell* RowEvent::flattened(const Emitted& columns, std::size_t key_count, std::size_t members) {
+std::span<const detail::Cell> RowEvent::flattened(const Emitted& columns, std::size_t key_count,
+                                                  std::size_t members) {
   flat_.resize(key_count + members);
   if (key_count > 0) flat_.front() = columns.front();
   const detail::Cell whole = columns.back();
   for (std::size_t i = 0; i < members; ++i) flat_[key_count + i] = whole.is_null() ? whole : whole.items()[i];
-  return flat_.data();
+  return flat_;
 }
 
 Verdict RowEvent::hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
                               operators::Context& context, std::size_t members) {
-  context.counts().children += 1 + others_.size();
+  context.counts().children += emitted_;
   if (context.counts().children > limits::children_per_record)
     return Fault{.stage = FaultStage::expression, .message = too_many_events()};
   if (Verdict fault = next.push(row_of(first_, like, key_count, members), context)) return fault;

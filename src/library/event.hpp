@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -16,16 +15,16 @@ class RowEvent final
   /// For code that only looks. The row must last while the event is used.
   [[gnu::always_inline]] void show(const Row& row, Packing packing, Arena& arena) {
     row_ = &row;
+    memory_.arena = &arena;
     key = cell_of(key_in(row, packing));
     value = cell_of(value_in(row, packing));
-    memory_.arena = &arena;
   }
   /// After show(), for code that may make values and emit them. What was made of the last row is gone.
   [[gnu::always_inline]] void make_room() {
     memory_.at_hand = at_hand_;
+    memory_.given = cells_of(row_->columns);
     memory = &memory_;
-    emits_ = false;
-    others_.clear();
+    emitted_ = 0;
   }
 
   [[nodiscard]] v1::Metadata metadata() const override;
@@ -34,8 +33,8 @@ class RowEvent final
   /// `members`, they are flat, and their values have so many.
   [[nodiscard]] Verdict hand_on(const Row& like, std::size_t key_count, operators::Operator& next,
                                 operators::Context& context, std::size_t members = 0) {
-    if (!emits_) return std::nullopt;
-    if (!others_.empty()) return hand_on_all(like, key_count, next, context, members);
+    if (emitted_ != 1)
+      return emitted_ == 0 ? Verdict() : hand_on_all(like, key_count, next, context, members);
     return next.push(row_of(first_, like, key_count, members), context);
   }
 
@@ -48,17 +47,21 @@ class RowEvent final
   [[gnu::always_inline]] Row row_of(const Emitted& columns, const Row& like, std::size_t key_count,
                                     std::size_t members) {
     const detail::Cell& whole = columns.back();
-    const detail::Cell* first = columns.data() + (1 - key_count);
-    if (members > 0)
-      first = key_count == 0 && !whole.is_null() ? whole.cells : flattened(columns, key_count, members);
-    return {.columns = values_of({first, key_count + std::max<std::size_t>(members, 1)}),
+    std::span<const detail::Cell> cells;
+    if (members == 0) {
+      cells = std::span(columns).last(key_count + 1);
+    } else {
+      cells = key_count == 0 && !whole.is_null() ? std::span(whole.cells, members)
+                                                 : flattened(columns, key_count, members);
+    }
+    return {.columns = values_of(cells),
             .timestamp = like.timestamp,
             .window = like.window,
             .null_key = columns.front().is_null(),
             .null_value = whole.is_null(),
             .origin = like.origin};
   }
-  const detail::Cell* flattened(const Emitted& columns, std::size_t key_count, std::size_t members);
+  std::span<const detail::Cell> flattened(const Emitted& columns, std::size_t key_count, std::size_t members);
   [[nodiscard]] Verdict hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
                                     operators::Context& context, std::size_t members);
 

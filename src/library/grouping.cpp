@@ -47,6 +47,8 @@ struct Grouping {
     plan::Shape& shape = rows.input.shape;
     // The other columns then need not go through a repartition.
     if (!argument) shape.columns.resize(shape.key_count);
+    // A window that is dropped from the key no longer places the row.
+    if (windows && shape.window) append_rekeying("drop the earlier window", rows);
     plan::admit({"the key"}, label, rows.input.branches);
 
     operators::Aggregation spec{.windows = windows.transform(windows_of)};
@@ -54,9 +56,11 @@ struct Grouping {
         {.code = make_aggregate(accumulator, {.argument = argument, .is_flat = rows.is_flat}),
          .argument_count = shape.values().size(),
          .label = label});
-    Rows groups{.input = plan::aggregate(
-                    std::move(spec), std::move(rows.input), 1,
-                    {.label = label, .identity = label + " as " + type_of(accumulator.state).to_string()})};
+    // The signature has the types of the input's columns, and not their names.
+    const std::string identity = label + (argument ? " of " + type_of(*argument).to_string() : "") + " as " +
+                                 type_of(accumulator.state).to_string();
+    Rows groups{.input = plan::aggregate(std::move(spec), std::move(rows.input), 1,
+                                         {.label = label, .identity = identity})};
     const auto delete_if_null = [](Row row, operators::Context& context, operators::Operator& next) {
       row.null_value = row.null_value || row.columns.back().is_null();
       return next.push(row, context);

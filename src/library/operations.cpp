@@ -16,6 +16,11 @@ void append_operation(plan::Custom operation, Rows& rows) {
   plan::append(std::move(operation), rows.input.branches);
 }
 
+void append_rekeying(std::string label, Rows& rows) {
+  const auto pass = [](const Row& row, Context& context, Operator& next) { return next.push(row, context); };
+  append_action(std::move(label), pass, rows, /*rekeys=*/true);
+}
+
 void refuse_ttl(const plan::Input& rows, const plan::Plan& plan) {
   const plan::Branch& branch = rows.branches.front();
   if (!rows.shape.is_table || branch.node || !plan.streams[branch.source].table->ttl_millis) return;

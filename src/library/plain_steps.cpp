@@ -6,105 +6,18 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "library/event.hpp"
-#include "library/guard.hpp"
+#include "library/callers.hpp"
+#include "library/cells.hpp"
 #include "library/operations.hpp"
 #include "library/rejoin.hpp"
 
 namespace weir::library {
 namespace {
 
-using operators::Context;
-using operators::Operator;
-
-/// A program's function, and the types that it is given. All tasks share it.
-struct Function {
-  std::string label;
-  detail::Code code;
-  detail::Schema key;
-  detail::Schema value;
-};
-using FunctionPtr = std::shared_ptr<const Function>;
-
 FunctionPtr function_after(const detail::Flow& from, std::string label, detail::Code code) {
   return std::make_shared<const Function>(std::move(label), std::move(code), step_of(from).key,
                                           step_of(from).value);
 }
-
-/// What the actions below have in common.
-struct Caller {
-  Caller(FunctionPtr called, const Rows& rows)
-      : function(std::move(called)), packing(rows.packing()), is_table(rows.input.shape.is_table) {}
-
-  /// False if the function threw, and `fault` then says why.
-  [[gnu::always_inline]] bool call(const Row& row, Context& context) {
-    event.show(row, packing, context.arena());
-    try {
-      function->code(event);
-      return true;
-    } catch (...) {
-      note_exception();
-      return false;
-    }
-  }
-  [[gnu::cold]] void note_exception() {
-    fault = fault_of_exception(
-        function->label, {value_of(event.key), &function->key, value_of(event.value), &function->value});
-  }
-
-  FunctionPtr function;
-  Packing packing;
-  bool is_table;
-  RowEvent event;
-  Fault fault;
-};
-
-struct Filtering : Caller {
-  Verdict operator()(const Row& row, Context& context, Operator& next) {
-    if (is_table && row.null_value) return next.push(row, context);
-    if (!call(row, context)) return std::move(fault);
-    if (event.passes) return next.push(row, context);
-    if (!is_table) return std::nullopt;
-    Row deletion = row;
-    deletion.null_value = true;
-    return next.push(deletion, context);
-  }
-};
-
-struct Transforming : Caller {
-  std::size_t key_count;
-  bool rekeys;
-  /// Of a struct. Otherwise 0.
-  std::size_t members;
-
-  Verdict operator()(const Row& row, Context& context, Operator& next) {
-    event.make_room();
-    if (is_table && row.null_value) {
-      event.show(row, packing, context.arena());
-      event.emit(event.key, {});
-    } else if (!call(row, context)) {
-      return std::move(fault);
-    }
-    if (!rekeys || !row.window) return event.hand_on(row, key_count, next, context, members);
-    Row like = row;
-    like.window.reset();
-    return event.hand_on(like, key_count, next, context, members);
-  }
-};
-
-/// Adds the way as a last column, so that the conditions are asked once.
-struct Choosing : Caller {
-  std::vector<Value> columns;
-
-  Verdict operator()(Row row, Context& context, Operator& next) {
-    event.way = 0;
-    if (!call(row, context)) return std::move(fault);
-    columns.assign(row.columns.begin(), row.columns.end());
-    columns.push_back(Value::of_integer(static_cast<std::int64_t>(event.way)));
-    row.columns = columns;
-    return next.push(row, context);
-  }
-};
 
 /// `change` adds the operations. Unless it says otherwise, the events keep their types.
 template <class Change>
@@ -120,7 +33,21 @@ Step plain_step(const detail::Flow& from, std::string label, Change change) {
           .is_plain = true};
 }
 
+/// For rows whose key is not that of their record, where they meet rows whose key is.
+void drop_key_bytes(Rows& rows) {
+  const auto drop = [](Row row, operators::Context& context, operators::Operator& next) {
+    Record keyless = *row.origin;
+    keyless.key.reset();
+    row.origin = &keyless;
+    return next.push(row, context);
+  };
+  append_action("drop the record's key", drop, rows);
+  rows.keeps_key_bytes = true;
+}
+
 Rows merged(std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
+  if (inputs.front().keeps_key_bytes != inputs.back().keeps_key_bytes)
+    drop_key_bytes(inputs.front().keeps_key_bytes ? inputs.back() : inputs.front());
   const bool is_flat = std::ranges::all_of(inputs, &Rows::is_flat);
   Rows first = is_flat ? std::move(inputs.front()) : packed(std::move(inputs.front()));
   const Rows second = is_flat ? std::move(inputs.back()) : packed(std::move(inputs.back()));
@@ -132,7 +59,6 @@ Rows merged(std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
     branches.insert(branches.end(), second.input.branches.begin(), second.input.branches.end());
   if (branches.size() > limits::query_operations)
     throw UsageError("more streams are merged than the limit of " + with_commas(limits::query_operations));
-  first.keeps_key_bytes = first.keeps_key_bytes && second.keeps_key_bytes;
   return first;
 }
 
@@ -151,7 +77,7 @@ using operators::Operator;
 Flow add_filter(const Flow& from, std::string label, Code code) {
   const auto function = library::function_after(from, label, std::move(code));
   return add_step({&from, 1}, plain_step(from, std::move(label), [function](Rows& rows) {
-                    append_action(function->label, library::Filtering{{function, rows}}, rows);
+                    append_operation({.maker = filtering(function, rows), .label = function->label}, rows);
                   }));
 }
 
@@ -165,8 +91,10 @@ Flow add_transform(const Flow& from, std::string label, std::optional<Schema> ke
     if (!rekeys) shape.window = rows.input.shape.window;
     const std::size_t members = value.kind == Schema::Kind::structure ? value.members.size() : 0;
     if (members > 0) library::flatten(shape);
-    append_action(function->label, library::Transforming{{function, rows}, shape.key_count, rekeys, members},
-                  rows, rekeys);
+    append_operation({.maker = transforming(function, rows, {shape.key_count, rekeys, members}),
+                      .label = function->label,
+                      .rekeys = rekeys},
+                     rows);
     rows.input.shape = std::move(shape);
     rows.is_flat = members > 0;
     rows.keeps_key_bytes = rows.keeps_key_bytes && !rekeys;
@@ -179,7 +107,7 @@ Flow add_transform(const Flow& from, std::string label, std::optional<Schema> ke
 Flow add_choice(const Flow& from, Code code) {
   const auto function = library::function_after(from, "branch", std::move(code));
   return add_step({&from, 1}, plain_step(from, "branch", [function](Rows& rows) {
-                    append_action("branch", library::Choosing{{function, rows}}, rows);
+                    append_operation({.maker = choosing(function, rows), .label = "branch"}, rows);
                   }));
 }
 

@@ -44,13 +44,9 @@ struct ProcessorStep {
     Rows results{.input = plan::custom_node(std::move(node), std::move(rows.input),
                                             shape_of(spec.key, spec.code.output),
                                             {.label = spec.label, .identity = identity})};
-    if (has_timers && results.input.shape.key_count > 0) {
-      // A timer may be for a key of another partition.
-      const auto pass = [](const Row& row, operators::Context& context, operators::Operator& next) {
-        return next.push(row, context);
-      };
-      append_action("take the key of the event or the timer", pass, results, /*rekeys=*/true);
-    }
+    // A timer may be for a key of another partition.
+    if (has_timers && results.input.shape.key_count > 0)
+      append_rekeying("take the key of the event or the timer", results);
     return results;
   }
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 #include <utility>
 
@@ -90,6 +91,21 @@ class QueryMaker {
     rows_[position] = within(step.label, [&] { return step.bind(std::move(inputs), catalog_); });
   }
 
+  /// A statement's sink takes its delimiter, protocol and schema from a source of the same format. A
+  /// program's does not, so the source has no format meanwhile.
+  std::size_t create_sink(const std::string& name, std::size_t source, std::string statement) {
+    std::array hidden{formats::Format::none, formats::Format::none};
+    const auto swap_formats = [&] {
+      plan::Stream& stream = catalog_.plan().streams[source];
+      std::swap(stream.key.format, hidden.front());
+      std::swap(stream.value.format, hidden.back());
+    };
+    swap_formats();
+    const std::size_t sink = create_stream(name, std::move(statement), catalog_);
+    swap_formats();
+    return sink;
+  }
+
   Ending bind_sink(const Outlet& outlet) {
     const Step& step = graph_.steps[outlet.step];
     if (holds_variant(step.key) || holds_variant(step.value))
@@ -109,11 +125,10 @@ class QueryMaker {
                        .branches = rows.input.branches,
                        .is_table = shape.is_table});
     const std::string name = free_name("to-" + *outlet.topic, catalog_);
-    const std::size_t stream = create_stream(
-        name,
+    const std::size_t stream = create_sink(
+        name, rows.input.branches.front().source,
         fmt::format("CREATE {} {} {} AS SELECT * FROM {};", shape.is_table ? "TABLE" : "STREAM",
-                    quoted_name(name), declaration.with_clause(outlet.options.with), quoted_name(view)),
-        catalog_);
+                    quoted_name(name), declaration.with_clause(outlet.options.with), quoted_name(view)));
     plan::Query query = std::move(catalog_.plan().queries.back());
     catalog_.plan().queries.pop_back();
     const plan::Branch selected = std::move(std::exchange(query.branches, {}).front());

@@ -1,5 +1,6 @@
 // The step that holds values to a JSON Schema.
 
+#include <algorithm>
 #include <utility>
 
 #include "formats/serde/serde.hpp"
@@ -13,15 +14,45 @@ namespace {
 using operators::Context;
 using operators::Operator;
 
-/// A member that is a std::nullopt is one that the object lacks, unless the schema is given text.
-json::Value without_absent_members(json::Value object, Value value, const Type& type,
-                                   std::vector<std::string>& absent, Arena& arena) {
-  if (!type.is(TypeKind::structure)) return object;
-  absent.clear();
-  for (std::size_t i = 0; i < type.fields().size(); ++i) {
-    if (value.as_items()[i].is_null()) absent.push_back(type.fields()[i].name);
+const Type& type_of_member(const Type& type, std::string_view name) {
+  static const Type unknown;
+  if (type.is(TypeKind::map)) return type.element();
+  const auto field = std::ranges::find(type.fields(), name, &Field::name);
+  return field != type.fields().end() ? field->type : unknown;
+}
+
+/// Copies the JSON of a value, and gives the end of the copy. A struct's member that is a std::nullopt is one
+/// that the object lacks.
+json::Node* copy_what_is_present(json::Value whole, const Type& type, json::Node* out) {
+  const bool is_array = type.is(TypeKind::array) && whole.is(json::Kind::array);
+  const bool is_struct = type.is(TypeKind::structure);
+  if (!is_array && !((is_struct || type.is(TypeKind::map)) && whole.is(json::Kind::object)))
+    return std::copy_n(whole.node(), whole.node()->extent, out);
+
+  json::Node& copy = *out++ = *whole.node();
+  if (is_array) {
+    for (const json::Value element : whole.elements())
+      out = copy_what_is_present(element, type.element(), out);
+  } else {
+    copy.text = nullptr;  // it may no longer have its shape
+    for (const json::Member member : whole.members()) {
+      if (is_struct && member.value.is(json::Kind::null)) {
+        --copy.size;
+        continue;
+      }
+      *out++ = *member.key().node();
+      out = copy_what_is_present(member.value, type_of_member(type, member.name), out);
+    }
   }
-  return object.without(absent, arena);
+  copy.extent = static_cast<std::uint32_t>(out - &copy) & json::Node::max_extent;
+  return out;
+}
+
+json::Value without_absent_members(json::Value whole, const Type& type, Arena& arena) {
+  if (!type.is_nested()) return whole;
+  json::Node* copy = arena.array<json::Node>(whole.node()->extent).data();
+  copy_what_is_present(whole, type, copy);
+  return json::Value(copy);
 }
 
 class Validating final : public Operator {
@@ -44,12 +75,9 @@ class Validating final : public Operator {
     payload_.reset(*text);
     if (!payload_.json()) return payload_.json_fault();
     std::optional<jsonschema::Violation> violation =
-        validator_.check(without_absent_members(*payload_.json(), value, type_, absent_, context.arena()));
+        validator_.check(without_absent_members(*payload_.json(), type_, context.arena()));
     if (!violation) return next_.push(row, context);
-    return Fault{.stage = FaultStage::validate,
-                 .message = std::move(violation->message),
-                 .path = std::move(violation->path),
-                 .keyword = std::move(violation->keyword)};
+    return std::move(*violation).as_fault(FaultStage::validate);
   }
 
  private:
@@ -59,7 +87,6 @@ class Validating final : public Operator {
   Operator& next_;
   std::unique_ptr<formats::Encoder> encoder_;
   formats::Payload payload_;
-  std::vector<std::string> absent_;
 };
 
 class Validation final : public operators::OperatorMaker {

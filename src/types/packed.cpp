@@ -42,9 +42,13 @@ void put_terminated_text(Buffer& out, std::string_view text) {
 }
 
 /// Every NaN is written as one, so that they are one key.
-void put_double(Buffer& out, double number) {
+std::int64_t integer_of(double number) {
   constexpr std::int64_t nan_bits = 0x7FF8'0000'0000'0000;
-  put_integer(out, std::isnan(number) ? nan_bits : flip_negative(std::bit_cast<std::int64_t>(number)));
+  return std::isnan(number) ? nan_bits : flip_negative(std::bit_cast<std::int64_t>(number));
+}
+
+Value double_of(std::int64_t number) {
+  return Value::of_double(std::bit_cast<double>(flip_negative(number)));
 }
 
 void put_decimal(Buffer& out, const Decimal& number, const Type& type) {
@@ -75,7 +79,7 @@ bool is_integer(const Type& type) { return type.is(TypeKind::bigint) || type.is(
 
 void write_other(Buffer& out, Value value, const Type& type, bool is_key) {
   switch (type.kind()) {
-    case TypeKind::double_precision: put_double(out, value.as_double()); return;
+    case TypeKind::double_precision: put_integer(out, integer_of(value.as_double())); return;
     case TypeKind::decimal: put_decimal(out, value.as_decimal(), type); return;
     case TypeKind::string:
     case TypeKind::bytes: (is_key ? put_terminated_text : put_text)(out, value.as_text()); return;
@@ -230,7 +234,7 @@ Value Reader::read(const Type& type, Arena& arena, bool is_key) {
   if (!is_sound_) return {};
   if (is_integer(type)) return Value::of_integer(number);
   switch (type.kind()) {
-    case TypeKind::double_precision: return Value::of_double(std::bit_cast<double>(flip_negative(number)));
+    case TypeKind::double_precision: return double_of(number);
     case TypeKind::decimal: {
       const std::optional<Decimal> decimal = Decimal::parse(take(number));
       return decimal ? decimal->stored_in(arena) : fail();
@@ -257,6 +261,50 @@ void Reader::values(std::span<const Field> columns, std::span<Value> out, Arena&
 
 void Reader::key(std::span<const Field> columns, std::span<Value> out, Arena& arena) {
   for (std::size_t i = 0; i < columns.size(); ++i) out[i] = read(columns[i].type, arena, /*is_key=*/true);
+}
+
+std::optional<Numbers> Numbers::of(const Type& type) {
+  Numbers numbers;
+  numbers.is_struct_ = type.is(TypeKind::structure);
+  numbers.count_ = numbers.is_struct_ ? type.fields().size() : 1;
+  if (numbers.count_ > most) return std::nullopt;
+  for (std::size_t i = 0; i < numbers.count_; ++i) {
+    const Type& part = numbers.is_struct_ ? type.fields()[i].type : type;
+    numbers.is_double_[i] = part.is(TypeKind::double_precision);
+    const bool is_whole = is_integer(part) || part.is(TypeKind::boolean) || part.is(TypeKind::date) ||
+                          part.is(TypeKind::timestamp);
+    if (!is_whole && !numbers.is_double_[i]) return std::nullopt;
+  }
+  return numbers;
+}
+
+[[gnu::flatten]] void Numbers::put(Buffer& out, Value value) const {
+  char* at = out.room((1 + most) * (1 + integer_bytes));
+  std::span<const Value> parts(&value, 1);
+  if (is_struct_ && !value.is_null()) {
+    parts = value.as_items();
+    *at++ = static_cast<char>(small + count_);
+  }
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].is_null()) [[unlikely]] {
+      *at++ = static_cast<char>(null_head);
+    } else {
+      at = write_integer(at, is_double_[i] ? integer_of(parts[i].as_double()) : parts[i].as_integer());
+    }
+  }
+  out.end_at(at);
+}
+
+[[gnu::flatten]] Value Numbers::read(std::string_view bytes, std::span<Value, most> room) const {
+  Reader reader(bytes);
+  if (is_struct_ && reader.byte() != small + count_) return {};
+  const std::span<Value> parts = room.first(count_);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const std::int64_t number = reader.integer();
+    parts[i] = is_double_[i] ? double_of(number) : Value::of_integer(number);
+  }
+  if (!reader.is_sound()) return {};
+  return is_struct_ ? Value::of_items(parts) : parts.front();
 }
 
 }  // namespace weir::packed

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -55,6 +56,25 @@ class Reader {
 
   std::string_view rest_;
   bool is_sound_ = true;
+};
+
+/// For a type that is a number or a struct of a few, as the state of a program's aggregate mostly is. The
+/// bytes are those above, but what the type says is found out once.
+class Numbers {
+ public:
+  static constexpr std::size_t most = 6;
+  /// Nothing for any other type.
+  static std::optional<Numbers> of(const Type& type);
+
+  void put(Buffer& out, Value value) const;
+  /// A struct's members go into `room`. NULL if there is a NULL among them, or the bytes are malformed: a
+  /// Reader then says which.
+  [[nodiscard]] Value read(std::string_view bytes, std::span<Value, most> room) const;
+
+ private:
+  bool is_struct_ = false;
+  std::size_t count_ = 0;
+  std::array<bool, most> is_double_{};
 };
 
 }  // namespace weir::packed

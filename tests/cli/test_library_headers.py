@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = sorted((ROOT / "include").rglob("*.hpp"))
+PAGES = ["docs/library.md", "docs/library-patterns.md"]
 COMPILER = os.environ.get("CXX") or ROOT / ".tools/build/bin/x86_64-conda-linux-gnu-g++"
 
 # Each mistake has types of its own, since a compiler reports a template's failure once for each type.
@@ -16,6 +18,7 @@ SETTING = """
 struct Own { int n = 0; };
 WEIR_FIELDS(Own, n)
 struct Unlisted { int n = 0; };
+struct Derived : Own { int more = 0; };
 struct Unmade { explicit Unmade(int); int n; };
 WEIR_FIELDS(Unmade, n)
 void mistake(weir::App& app, weir::Stream<int, Own> stream, weir::Table<int, Own> table,
@@ -28,6 +31,7 @@ UNTYPED = "a function for SQL must name the types"
 MISTAKES = [
     ('app.stream<Unlisted>("t")', NO_SERDE),
     ('app.stream<Unlisted, int>("t")', NO_SERDE),
+    ('app.stream<Derived>("t")', NO_SERDE),
     ('app.stream<std::vector<Unlisted>>("t")', NO_SERDE),
     ("stream.map_values([](Own) { return Unlisted(); })", NO_SERDE),
     ("groups.aggregate(Unlisted(), [](Unlisted it, Own) { return it; })", NO_SERDE),
@@ -68,14 +72,14 @@ MISTAKES = [
 ]
 
 
-def compiled(*arguments, source=None):
-    command = [COMPILER, "-std=c++20", "-fsyntax-only", "-I", ROOT / "include", "-x", "c++", *arguments]
+def compiled(*arguments, source=None, compiler=COMPILER):
+    command = [compiler, "-std=c++20", "-fsyntax-only", "-I", ROOT / "include", "-x", "c++", *arguments]
     environment = {**os.environ, "LC_ALL": "C"}
     return subprocess.run(command, input=source, env=environment, capture_output=True, text=True, check=False)
 
 
-def assert_compiles_cleanly(*arguments, source=None):
-    done = compiled("-Wall", "-Wextra", *arguments, source=source)
+def assert_compiles_cleanly(*arguments, **options):
+    done = compiled("-Wall", "-Wextra", *arguments, **options)
     assert (done.returncode, done.stderr) == (0, ""), done.stderr
 
 
@@ -131,6 +135,12 @@ def program_of(page):
     return f"{declarations}\nvoid steps([[maybe_unused]] weir::App& app) {{\n{statements}}}\n"
 
 
-@pytest.mark.parametrize("page", ["docs/library.md", "docs/library-patterns.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_the_manuals_code_compiles(page):
     assert_compiles_cleanly("-", source=program_of(ROOT / page))
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="this system has no g++")
+@pytest.mark.parametrize("page", PAGES)
+def test_the_systems_own_compiler_takes_it_too(page):
+    assert_compiles_cleanly("-", source=program_of(ROOT / page), compiler="g++")

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "weir/detail/api.hpp"
+#include "weir/detail/short_text.hpp"
 
 /// How values cross between a program and the library. Nothing in `detail` is for programs to use.
 namespace WEIR_NAMESPACE::detail {
@@ -72,23 +73,42 @@ inline bool holds_view(const Schema& schema) {
 struct Memory {
   /// Cells that can be had without a call into the library.
   std::span<Cell> at_hand;
+  /// What a function was given, if that lasts as long as what it makes.
+  std::span<const Cell> given{};
 };
 
-// They are null.
+// The caller fills them.
 WEIR_API std::span<Cell> make_more_cells(Memory& memory, std::size_t count);
 inline std::span<Cell> make_cells(Memory& memory, std::size_t count) {
   if (count > memory.at_hand.size()) return make_more_cells(memory, count);
   const std::span<Cell> cells = memory.at_hand.first(count);
   memory.at_hand = memory.at_hand.subspan(count);
-  for (Cell& cell : cells) cell = Cell();
   return cells;
 }
 WEIR_API Cell make_bytes(Memory& memory, std::string_view bytes);
 // These throw std::range_error at text that is not UTF-8, or a number with too many digits.
-WEIR_API Cell make_string(Memory& memory, std::string_view text);
+WEIR_API Cell make_any_string(Memory& memory, std::string_view text);
 WEIR_API Cell make_decimal(Memory& memory, std::int64_t units, int precision, int scale);
 WEIR_API std::int64_t units_of(Cell decimal, int scale);
 [[noreturn]] WEIR_API void refuse_number(const std::string& number, std::string_view where);
+
+[[gnu::always_inline]] inline Cell make_string(Memory& memory, std::string_view text) {
+  if (text.size() > ShortText::most) return make_any_string(memory, text);
+  const ShortText words(text);
+  if (!words.is_ascii()) return make_any_string(memory, text);
+  static_assert(sizeof(Cell) == sizeof(ShortText));
+  char* copy = reinterpret_cast<char*>(make_cells(memory, 1).data());
+  words.copy_to(copy);
+  return {.characters = copy, .size = text.size()};
+}
+
+/// A view is mostly of text that the function was given, which needs neither a check nor a copy.
+[[gnu::always_inline]] inline Cell borrow_string(Memory& memory, std::string_view text) {
+  for (const Cell& cell : memory.given) {
+    if (cell.characters == text.data() && cell.size == text.size()) return cell;
+  }
+  return make_any_string(memory, text);
+}
 
 /// A cell is null where its type is not optional. The library finds out which, and says so.
 class WEIR_API UnexpectedNull : public std::exception {

@@ -39,8 +39,8 @@ class WEIR_API Event {
   [[nodiscard]] virtual Metadata metadata() const = 0;
   /// Hands on another in its place, once the function has returned.
   void emit(Cell new_key, Cell new_value) {
-    if (emits_) return emit_another(new_key, new_value);
-    emits_ = true;
+    if (emitted_ > 0) return emit_another(new_key, new_value);
+    emitted_ = 1;
     first_[0] = new_key;
     first_[1] = new_value;
   }
@@ -49,7 +49,7 @@ class WEIR_API Event {
   virtual void emit_another(Cell new_key, Cell new_value) = 0;
 
   // Most functions emit once at most, and that takes no call.
-  bool emits_ = false;
+  std::size_t emitted_ = 0;
   std::array<Cell, 2> first_;
 
   Event() = default;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -138,7 +140,9 @@ struct Mapping<T> {
     return {.kind = Schema::Kind::string, .is_view = std::same_as<T, std::string_view>};
   }
   static T read(Cell cell) { return T(cell.text()); }
-  static Cell write(std::string_view value, Memory& memory) { return make_string(memory, value); }
+  static Cell write(std::string_view value, Memory& memory) {
+    return std::same_as<T, std::string> ? make_string(memory, value) : borrow_string(memory, value);
+  }
 };
 
 template <>
@@ -219,14 +223,20 @@ struct Mapping<std::map<std::string, T>> {
   }
 };
 
-/// Making a short string takes no call and cannot fail, where assigning one takes two calls.
+/// A short string is made anew, at its full room, and then cut. That takes no call, where assigning takes
+/// two.
 [[gnu::always_inline]] inline void assign(std::string& member, std::string_view text) {
-  if (text.size() > std::string().capacity()) {
+  // Beyond that room, making one could fail and leave none.
+  if (text.size() > ShortText::most || std::string().capacity() < ShortText::most) {
     member.assign(text);
     return;
   }
+  const ShortText words(text);
+  constexpr std::array<char, ShortText::most> zeros{};
   std::destroy_at(&member);
-  std::construct_at(&member, text);
+  std::construct_at(&member, zeros.data(), zeros.size());
+  words.copy_to(member.data());
+  member.erase(text.size());
 }
 
 template <class T>
@@ -237,6 +247,10 @@ template <class T>
     member = detail::read<T>(cell);
   }
 }
+
+/// Outranks the function of a base, with which a struct would lose the members that it adds.
+template <class T>
+void weir_fields(const T* none) = delete;
 
 template <class T>
 concept HasFields = requires(const T* none) { weir_fields(none); };
@@ -293,6 +307,7 @@ struct Mapping<std::variant<T...>> {
   static Cell write(const Variant& value, Memory& memory) {
     const std::span<Cell> items = make_cells(memory, sizeof...(T));
     const Cell held = std::visit([&](const auto& one) { return detail::write(one, memory); }, value);
+    std::ranges::fill(items, Cell());
     items[value.index()] = held;
     return Cell::of_items(items);
   }

@@ -20,6 +20,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
+struct Price {
+  int net = 0;
+  int tax = 0;
+};
+WEIR_FIELDS(Price, net, tax)
+
+struct SwappedPrice : Price {};
+WEIR_FIELDS(SwappedPrice, tax, net)
+
 bool any(int /*event*/) { return true; }
 bool rises(int event, int previous) { return event > previous; }
 
@@ -88,6 +97,29 @@ TEST(StepIdentity, ChangesWithAStoresTypes) {
   EXPECT_EQ(signature(with_store<int, int>("totals")), first);
   EXPECT_NE(signature(with_store<int, std::string>("totals")), first);
   EXPECT_NE(signature(with_store<v1::NoKey, int>("totals")), first);
+}
+
+TEST(StepIdentity, ChangesWithTheOrderOfWhatIsAggregated) {
+  const auto of = []<class V>(const V& /*kind*/) {
+    v1::App app("test");
+    app.stream<int, V>("in")
+        .group_by_key()
+        .aggregate(0, [](int sum, const V& price) { return sum + price.net; })
+        .to("out");
+    return signature(compiled(app));
+  };
+  EXPECT_NE(of(Price()), of(SwappedPrice()));
+}
+
+TEST(StepIdentity, EventsMoveWhenANewWindowReplacesThatOfTheirKeys) {
+  v1::App app("test");
+  app.stream<std::string, int>("in", {.with = {{"WINDOW_TYPE", "SESSION"}}})
+      .group_by_key()
+      .windowed_by(v1::tumbling(1h))
+      .count()
+      .to("out");
+  EXPECT_EQ(internal_topics(compiled(app)),
+            (std::vector<std::string>{"test-out-aggregate-repartition", "test-out-aggregate-changelog"}));
 }
 
 TEST(StepIdentity, AChangelogHasItsStoresName) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 #include <stdexcept>
 #include <variant>
@@ -24,6 +26,25 @@ struct Everything {
   bool operator==(const Everything&) const = default;
 };
 WEIR_FIELDS(Everything, flag, small, large, real, price, bytes, time, day, list, sales)
+
+struct Labelled {
+  string label = "a default that is too long to lie in the string itself";
+};
+WEIR_FIELDS(Labelled, label)
+
+struct Viewed {
+  std::string_view whole;
+  std::string_view head;
+  std::string_view tail;
+};
+WEIR_FIELDS(Viewed, whole, head, tail)
+
+struct Day {
+  std::optional<Sale> best;
+  std::vector<Sale> sales;
+  std::map<string, std::optional<Sale>> by_shop;
+};
+WEIR_FIELDS(Day, best, sales, by_shop)
 
 struct Refund {
   int code = 0;
@@ -90,6 +111,82 @@ TEST(Stream, RefusesToMakeWhatItsTypeCannotHold) {
   ASSERT_EQ(errors.size(), 2U);
   EXPECT_NE(errors[0].find("is not UTF-8"), string::npos);
   EXPECT_EQ(errors[1], "expression: map_values failed: 100.0 does not fit in a Decimal<3, 1>");
+}
+
+TEST(Stream, KeepsAndChecksEachByteOfTextOfAnySize) {
+  weir::App app("app");
+  app.stream<weir::Bytes>("in")
+      .map_values([](const weir::Bytes& bytes) { return Labelled{bytes.data}; })
+      .map_values([](const Labelled& it) { return weir::Bytes{string(it.label.c_str()) + '|' + it.label}; })
+      .to("out");
+  weir::TestDriver driver(app);
+  for (string text; text.size() < 20; text += static_cast<char>('a' + text.size())) {
+    driver.push({.topic = "in", .value = text});
+    EXPECT_EQ(bytes_on(driver, "out"), Lines{fmt::format("NULL={0}|{0}", text)});
+    for (std::size_t place = 0; place < text.size(); ++place)
+      driver.push({.topic = "in", .value = string(text).replace(place, 1, "\xc3")});
+    EXPECT_EQ(driver.dead_letters().size(), text.size());
+  }
+}
+
+TEST(Stream, PassesOnAViewAndChecksAPartOfOne) {
+  weir::App app("app");
+  app.stream<std::string_view>("in")
+      .map_values([](std::string_view text) { return Viewed{text, text.substr(0, 2), text.substr(2)}; })
+      .to("out");
+  weir::TestDriver driver(app);
+  for (const char* text : {"éa", "ab", "aé"}) driver.push("in", text);
+  EXPECT_EQ(bytes_on(driver, "out"), (Lines{R"(NULL={"whole":"éa","head":"é","tail":"a"})",
+                                            R"(NULL={"whole":"ab","head":"ab","tail":""})"}));
+  EXPECT_EQ(driver.dead_letters().size(), 1U);
+}
+
+TEST(Stream, FiltersAndTransformsAsIfApart) {
+  weir::App app("app");
+  const auto refuse = [](const string& text, char letter) {
+    if (text.contains(letter)) throw std::invalid_argument(text);
+  };
+  const auto long_ones = app.stream<string>("in").filter([&](const string& text) {
+    refuse(text, 'f');
+    return text.size() > 1;
+  });
+  // The other stream's events reach the transformation without meeting the filter.
+  long_ones.merge(app.stream<string>("other"))
+      .flat_map_values([&](const string& text) {
+        refuse(text, 't');
+        return Lines(text.size(), text);
+      })
+      .to("out");
+  weir::TestDriver driver(app);
+  for (const char* text : {"a", "abc", "ff", "t", "tt", "de"}) driver.push("in", text);
+  driver.push("other", "f");
+  EXPECT_EQ(driver.read_values<string>("out"), (Lines{"abc", "abc", "abc", "de", "de", "f"}));
+  EXPECT_EQ(errors_of(driver),
+            (Lines{"expression: filter failed: ff", "expression: flat_map_values failed: tt"}));
+}
+
+TEST(Stream, KeepsKeysThatItDoesNotReadWhereItMeetsAProcessorsResults) {
+  for (const bool is_plain_first : {true, false}) {
+    weir::App app("app");
+    const auto plain = app.stream<string>("plain");
+    const auto processed = app.stream<string>("processed")
+                               .process<int, string>("store", [](weir::NoKey, const string& text,
+                                                                 auto& processor) { processor.emit(text); });
+    (is_plain_first ? plain.merge(processed) : processed.merge(plain)).to("out");
+    weir::TestDriver driver(app);
+    driver.push({.topic = "plain", .key = "a", .value = "1"});
+    driver.push({.topic = "processed", .key = "b", .value = "2"});
+    EXPECT_EQ(bytes_on(driver, "out"), (Lines{"a=1", "NULL=2"}));
+  }
+}
+
+TEST(Stream, ASinkTakesNothingOfItsSourcesFormat) {
+  weir::App app("app");
+  app.stream<Sale>("in", {.value = weir::csv(), .with = {{"VALUE_DELIMITER", ";"}}})
+      .to("out", {.value = weir::csv()});
+  weir::TestDriver driver(app);
+  driver.push({.topic = "in", .value = "north;5;paid"});
+  EXPECT_EQ(bytes_on(driver, "out"), Lines{"NULL=north,5,paid"});
 }
 
 TEST(Stream, ReadsOnlyWhatAFunctionTakes) {
@@ -213,6 +310,21 @@ TEST(Stream, ValidatesTextAndStructs) {
   Lines places;
   for (const weir::DeadLetter& letter : driver.dead_letters()) places.push_back(letter.stage + letter.path);
   EXPECT_EQ(places, (Lines{"validate/cents", "decode", "validate/cents"}));
+}
+
+TEST(Stream, ValidatesAStructWithoutItsAbsentMembersAtAnyDepth) {
+  weir::App app("app");
+  app.stream<Day>("in").validate("tests/unit/library/day.schema.json").to("out");
+  weir::TestDriver driver(app);
+  const Sale sale{"s", 1};
+  driver.push("in", Day{sale, {sale, {"s", 2, "paid"}}, {{"s", sale}}});
+  driver.push("in", Day());
+  driver.push("in", Day{sale, {sale, {"s", -1}}, {}});
+  driver.push("in", Day{.by_shop = {{"s", std::nullopt}}});
+  EXPECT_EQ(driver.read("out").size(), 2U);
+  Lines places;
+  for (const weir::DeadLetter& letter : driver.dead_letters()) places.push_back(letter.path);
+  EXPECT_EQ(places, (Lines{"/sales/1/cents", "/by_shop/s"}));
 }
 
 TEST(App, RefusesWhatCannotWork) {

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -167,6 +168,40 @@ TEST_F(Packed, ValuesComeBack) {
       EXPECT_EQ(skipper.rest(), "rest");
     }
   }
+}
+
+TEST_F(Packed, NumbersHaveTheBytesOfAnyValue) {
+  const auto expect_the_same = [](const Numbers& numbers, Value value, const Type& type, bool has_null) {
+    const std::string written = packed_value(value, type);
+    SCOPED_TRACE(type.to_string() + " " + hex(written));
+    Buffer out;
+    numbers.put(out, value);
+    EXPECT_EQ(out.view(), written);
+    std::array<Value, Numbers::most> room;
+    EXPECT_TRUE(same(has_null ? Value() : value, numbers.read(written, room), type));
+    EXPECT_TRUE(numbers.read(written.substr(0, written.size() - 1), room).is_null());
+  };
+  std::vector<TypeKind> kinds;
+  for (const auto& [type, samples] : ordered()) {
+    const std::optional<Numbers> alone = Numbers::of(type);
+    if (!alone) continue;
+    kinds.push_back(type.kind());
+    std::vector<Field> fields(Numbers::most, {.type = type});
+    fields.front().type = Type(bigint);
+    const Type record = Type::structure(fields);
+    const Numbers together = Numbers::of(record).value();
+    expect_the_same(together, {}, record, /*has_null=*/true);
+    for (const Value value : samples) {
+      expect_the_same(*alone, value, type, value.is_null());
+      std::vector<Value> members(Numbers::most, value);
+      members.front() = whole(INT64_MIN);
+      expect_the_same(together, items(members), record, value.is_null());
+    }
+    fields.push_back(fields.back());
+    EXPECT_FALSE(Numbers::of(Type::structure(fields)));
+  }
+  std::ranges::sort(kinds);
+  EXPECT_EQ(kinds, (std::vector{boolean, integer, bigint, double_precision, date, timestamp}));
 }
 
 TEST_F(Packed, KeysComeBack) {

@@ -1,0 +1,146 @@
+#include "library/callers.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "library/event.hpp"
+#include "library/guard.hpp"
+#include "library/operations.hpp"
+
+namespace weir::library {
+namespace {
+
+using operators::Context;
+using operators::Operator;
+
+/// What the actions below have in common.
+struct Caller {
+  Caller(FunctionPtr called, const Rows& rows) : function(std::move(called)), packing(rows.packing()) {}
+
+  /// Of the event that is shown. False if the function threw, and `fault` then says why.
+  [[gnu::always_inline]] bool call(const Function& called) {
+    try {
+      called.code(event);
+      return true;
+    } catch (...) {
+      note_exception(called);
+      return false;
+    }
+  }
+  [[gnu::cold]] void note_exception(const Function& called) {
+    fault = fault_of_exception(called.label,
+                               {value_of(event.key), &called.key, value_of(event.value), &called.value});
+  }
+
+  FunctionPtr function;
+  Packing packing;
+  RowEvent event;
+  Fault fault;
+};
+
+struct TableFiltering : Caller {
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    if (row.null_value) return next.push(row, context);
+    event.show(row, packing, context.arena());
+    if (!call(*function)) return std::move(fault);
+    Row result = row;
+    result.null_value = !event.passes;
+    return next.push(result, context);
+  }
+};
+
+struct Transforming : Caller {
+  Transformed result;
+  bool is_table;
+
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    event.show(row, packing, context.arena());
+    return transform_shown(row, context, next);
+  }
+
+  [[gnu::always_inline]] Verdict transform_shown(const Row& row, Context& context, Operator& next) {
+    event.make_room();
+    if (is_table && row.null_value) [[unlikely]] {
+      event.emit(event.key, {});
+    } else if (!call(*function)) {
+      return std::move(fault);
+    }
+    if (result.rekeys && row.window) [[unlikely]]
+      return hand_on_without_window(row, context, next);
+    return event.hand_on(row, result.key_count, next, context, result.members);
+  }
+
+  [[gnu::noinline]] Verdict hand_on_without_window(const Row& row, Context& context, Operator& next) {
+    Row like = row;
+    like.window.reset();
+    return event.hand_on(like, result.key_count, next, context, result.members);
+  }
+};
+
+struct Filtering : Caller {
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    event.show(row, packing, context.arena());
+    if (!call(*function)) return std::move(fault);
+    return event.passes ? next.push(row, context) : std::nullopt;
+  }
+};
+
+/// A filter and the transformation after it, which are shown the row once.
+struct Selecting : Transforming {
+  FunctionPtr condition;
+
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    event.show(row, packing, context.arena());
+    if (!call(*condition)) return std::move(fault);
+    return event.passes ? transform_shown(row, context, next) : std::nullopt;
+  }
+};
+
+struct Choosing : Caller {
+  std::vector<Value> columns;
+
+  Verdict operator()(Row row, Context& context, Operator& next) {
+    event.show(row, packing, context.arena());
+    event.way = 0;
+    if (!call(*function)) return std::move(fault);
+    columns.assign(row.columns.begin(), row.columns.end());
+    columns.push_back(Value::of_integer(static_cast<std::int64_t>(event.way)));
+    row.columns = columns;
+    return next.push(row, context);
+  }
+};
+
+/// An operator costs more than most conditions do, so one that filters and transforms stands in for two.
+class FilterMaker final : public operators::OperatorMaker {
+ public:
+  explicit FilterMaker(Filtering action) : action_(std::move(action)) {}
+
+  [[nodiscard]] std::unique_ptr<Operator> make(Operator& next) const override {
+    const auto* following = dynamic_cast<const Acting<Transforming>*>(&next);
+    if (following == nullptr) return std::make_unique<Acting<Filtering>>(action_, next);
+    // A copy, since rows may also reach `next` by another way.
+    return std::make_unique<Acting<Selecting>>(Selecting{following->action(), action_.function},
+                                               following->next());
+  }
+
+ private:
+  Filtering action_;
+};
+
+}  // namespace
+
+MakerPtr filtering(FunctionPtr condition, const Rows& rows) {
+  Caller caller(std::move(condition), rows);
+  if (rows.input.shape.is_table) return maker_of(TableFiltering{std::move(caller)});
+  return std::make_shared<FilterMaker>(Filtering{std::move(caller)});
+}
+
+MakerPtr transforming(FunctionPtr function, const Rows& rows, Transformed result) {
+  return maker_of(Transforming{{std::move(function), rows}, result, rows.input.shape.is_table});
+}
+
+MakerPtr choosing(FunctionPtr function, const Rows& rows) {
+  return maker_of(Choosing{{std::move(function), rows}});
+}
+
+}  // namespace weir::library
