@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 import tarfile
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -26,14 +28,23 @@ def flags(tarball):
     return found
 
 
+def symbols_version(tree):
+    """It changes with the headers, so that the loader refuses a program that was built with others."""
+    digest = ""
+    for header in sorted(map(str, (tree / "include").rglob("*.hpp"))):
+        digest = sha256((digest + sha256(Path(header).read_bytes()).hexdigest()).encode()).hexdigest()
+    return f"WEIR_1_{digest[:12]}"
+
+
 def test_only_the_public_api_is_exported(tarball):
     listing = run(f"{BINUTILS}nm", "--dynamic", "--defined-only", "--demangle", tarball / "lib/libweir.so")
     names = [line.split(maxsplit=2)[2] for line in listing.splitlines()]
     assert any(name.startswith("weir::v1::App::main(") for name in names)
     headers = " ".join(file.read_text() for file in (tarball / "include").rglob("*.hpp"))
     public = re.compile(r"(?:(?:typeinfo|typeinfo name|vtable) for )?weir::v1::(?:detail::)?(\w+)")
+    assert symbols_version(tarball) in names
     for name in names:
-        if name != "WEIR_1":  # the version of the symbols
+        if name != symbols_version(tarball):
             match = public.match(name)
             assert match and re.search(rf"WEIR_API\b[^;{{]*\b{match[1]}\b", headers), name
 
