@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench import alone, files, growth, http_cost, report, saved
+from bench import alone, files, growth, http_cost, library_cost, report, saved
 from bench.catalog import BY_NAME, DATA
 from bench.kafka import latency, profile, recovery, throughput
 from bench.runner import ROOT, BenchError, empty_folder, say
@@ -37,8 +37,8 @@ ON_KAFKA: dict[str, Section] = {
     "recovery": recovery.parts,
     "latency": latency.parts,
 }
+LIBRARY: dict[str, Section] = {"library": alone.in_one_part(library_cost.measure)}
 ON_REQUEST: dict[str, Section] = {
-    "library": alone.in_one_part(alone.library),
     "keys": alone.in_one_part(alone.many_keys),
     "scaling": alone.in_one_part(alone.pattern_scaling),
     "ambiguous": alone.in_one_part(alone.ambiguous_patterns),
@@ -46,7 +46,7 @@ ON_REQUEST: dict[str, Section] = {
     "http": alone.in_one_part(http_cost.measure),
 }
 # Those on Kafka come last, so that no broker idles beside the others.
-SECTIONS = ON_FILES | ON_REQUEST | ON_KAFKA
+SECTIONS = ON_FILES | LIBRARY | ON_REQUEST | ON_KAFKA
 
 
 class Broker:
@@ -131,7 +131,7 @@ def names_among(known: list[str], text: str) -> list[str]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    add, positive, usual = parser.add_argument, partial(whole_number, 1), [*ON_FILES, *ON_KAFKA]
+    add, positive, usual = parser.add_argument, partial(whole_number, 1), [*ON_FILES, *LIBRARY, *ON_KAFKA]
     sections = f"default: {', '.join(usual)}; also {', '.join(ON_REQUEST)}, or all"
     add("--only", type=partial(names_among, [*SECTIONS]), default=usual, metavar="SECTION,...", help=sections)
     workloads = partial(names_among, [*BY_NAME])

@@ -1,39 +1,16 @@
 """The sections that compare weir only with itself. Each gives its table, or its sentence, ready made."""
 
 from collections.abc import Callable
-from statistics import median
 
 from bench import decode_rates, keys, scaling
-from bench.catalog import BY_NAME, Input, input_file
-from bench.files import FileRuns
-from bench.runner import ROOT, Usage, cpu_cell
+from bench.catalog import input_file
 from bench.section import Context, Figures, Parts
 
-LIBRARY_PROGRAMS = ROOT / "build" / "bench" / "library"
-MAX_LIBRARY_RATIO = 1
 KEYS_AN_EVENT = 10
 
 
 def in_one_part(measure: Callable[[Context], Figures]) -> Callable[[Context], Parts]:
     return lambda context: {"all": lambda: measure(context)}
-
-
-def library(context: Context) -> Figures:
-    table = [["workload", "text as", "library CPU", "SQL CPU", "ratio", "target"]]
-    for name in ("filter", "window"):
-        data, runs = Input(BY_NAME[name], context.events), FileRuns(BY_NAME[name], context.scratch)
-        scripts = []
-        programs: dict[str, list[Usage]] = {"string_view": [], "string": []}
-        for _ in range(context.runs):
-            scripts.append(runs.weir(data))
-            for text, usages in programs.items():
-                usages.append(runs.library(LIBRARY_PROGRAMS / f"{name}_{text}", data))
-        for text, usages in programs.items():
-            ratio = median(it.cpu_seconds for it in usages) / median(it.cpu_seconds for it in scripts)
-            cpu = [cpu_cell(usages, data.events), cpu_cell(scripts, data.events), f"{ratio:.2f}"]
-            table.append([name, f"std::{text}", *cpu, "met" if ratio <= MAX_LIBRARY_RATIO else "MISSED"])
-    text = "Programs that use the library, in µs of CPU an event. The target is no more than SQL takes."
-    return {"text": text, "table": table}
 
 
 def many_keys(context: Context) -> Figures:

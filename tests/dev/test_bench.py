@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
-from bench import generate, keys, scaling, verify
+from bench import generate, keys, library_cost, scaling, verify
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,28 @@ def test_verify_accepts_only_the_right_rows(tmp_path, output, complaint):
     (tmp_path / "events.jsonl").write_text("\n".join(lines))
     found = verify.expected("filter", tmp_path).differences([line.encode() for line in output])
     assert complaint in found[0] if complaint else found == []
+
+
+def test_the_library_is_compared_within_turns_that_begin_with_each_program():
+    order = []
+
+    def run(name, cost):
+        order.append(name)
+        slowness = 1 + (len(order) - 1) // 2
+        return SimpleNamespace(cpu_seconds=cost * slowness)
+
+    programs = {"sql": partial(run, "sql", 100), "library": partial(run, "library", 101)}
+    usages = library_cost.in_turns(programs, 3)
+    assert order == ["sql", "library", "library", "sql", "sql", "library"]
+    assert library_cost.row_of(usages["library"], usages["sql"], 1)[2:] == ["1.010 (1.010-1.010)", "MISSED"]
+    assert library_cost.row_of(usages["sql"], usages["library"], 1)[2:] == ["0.990 (0.990-0.990)", "met"]
+    noisy = [SimpleNamespace(cpu_seconds=it) for it in (99, 202, 306)]
+    assert library_cost.row_of(noisy, usages["sql"], 1)[2:] == ["1.010 (0.990-1.020)", "level"]
+
+
+@pytest.mark.parametrize("count, bounds", [(1, (1, 1)), (10, (2, 9)), (30, (10, 21)), (100, (40, 61))])
+def test_the_bounds_of_a_median_are_the_sign_tests(count, bounds):
+    assert library_cost.median_and_bounds(range(count, 0, -1))[1:] == bounds
 
 
 def test_the_timed_answers_have_the_right_bounds(tmp_path):
