@@ -35,6 +35,10 @@ struct Rows {
   bool is_flat = false;
   /// They have no key column, and still belong to the record that they came in.
   bool keeps_key_bytes = false;
+  /// Their value is the bytes of that record's.
+  bool keeps_value_bytes = false;
+  /// They lie where a producer put their key with its window.
+  bool is_placed_by_window = false;
 
   [[nodiscard]] Packing packing() const { return {.key_count = input.shape.key_count, .is_flat = is_flat}; }
 };

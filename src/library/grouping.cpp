@@ -48,7 +48,7 @@ struct Grouping {
     // The other columns then need not go through a repartition.
     if (!argument) shape.columns.resize(shape.key_count);
     // A window that is dropped from the key no longer places the row.
-    if (windows && shape.window) append_rekeying("drop the earlier window", rows);
+    if (windows && rows.is_placed_by_window) append_rekeying("drop the earlier window", rows);
     plan::admit({"the key"}, label, rows.input.branches);
 
     operators::Aggregation spec{.windows = windows.transform(windows_of)};
@@ -60,7 +60,8 @@ struct Grouping {
     const std::string identity = label + (argument ? " of " + type_of(*argument).to_string() : "") + " as " +
                                  type_of(accumulator.state).to_string();
     Rows groups{.input = plan::aggregate(std::move(spec), std::move(rows.input), 1,
-                                         {.label = label, .identity = identity})};
+                                         {.label = label, .identity = identity}),
+                .is_placed_by_window = rows.is_placed_by_window && !windows};
     const auto delete_if_null = [](Row row, operators::Context& context, operators::Operator& next) {
       row.null_value = row.null_value || row.columns.back().is_null();
       return next.push(row, context);

@@ -18,11 +18,13 @@ struct Joining {
     if (inputs.front().input.shape.window != inputs.back().input.shape.window)
       throw UsageError("a join's sides have different windows", "key_by() takes a stream's windows away");
     operators::Spec spec = spec_for(inputs.front().input, inputs.back().input, catalog.plan());
+    const bool is_placed_by_window = inputs.front().is_placed_by_window || inputs.back().is_placed_by_window;
     plan::Input left = entering(std::move(inputs.front()), "left", outer.left);
     plan::Input right = entering(std::move(inputs.back()), "right", outer.right);
     return {
         .input = plan::join(std::move(spec), std::move(left), std::move(right), {.label = "join on the key"}),
-        .is_flat = true};
+        .is_flat = true,
+        .is_placed_by_window = is_placed_by_window};
   }
 
   [[nodiscard]] operators::Spec spec_for(const plan::Input& left, const plan::Input& right,

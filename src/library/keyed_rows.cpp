@@ -23,12 +23,12 @@ Rows keyed_rows(Rows rows, std::string_view needed_by, bool keeps_null_values) {
     return next.push(row, context);
   };
   // A window that is dropped from the key no longer places the row.
-  append_action("take the key", prepare, rows, /*rekeys=*/shape.key_count == 0 || shape.window.has_value());
+  append_action("take the key", prepare, rows, /*rekeys=*/shape.key_count == 0 || rows.is_placed_by_window);
   plan::admit(std::vector<std::string>(shape.key_count, "the key"), needed_by, rows.input.branches);
   shape.window.reset();
   shape.columns.back().name = "value";
   if (shape.key_count > 0) shape.columns.front().name = "key";
-  rows.keeps_key_bytes = false;
+  rows.keeps_key_bytes = rows.keeps_value_bytes = rows.is_placed_by_window = false;
   return rows;
 }
 

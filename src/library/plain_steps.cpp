@@ -33,21 +33,24 @@ Step plain_step(const detail::Flow& from, std::string label, Change change) {
           .is_plain = true};
 }
 
-/// For rows whose key is not that of their record, where they meet rows whose key is.
-void drop_key_bytes(Rows& rows) {
-  const auto drop = [](Row row, operators::Context& context, operators::Operator& next) {
-    Record keyless = *row.origin;
-    keyless.key.reset();
-    row.origin = &keyless;
+/// Where rows meet others that keep more of their records' bytes, a sink must not find those in their own.
+void forget_bytes(Rows& rows, const Rows& others) {
+  const bool forgets_key = others.keeps_key_bytes && !rows.keeps_key_bytes;
+  const bool forgets_value = others.keeps_value_bytes && !rows.keeps_value_bytes;
+  if (!forgets_key && !forgets_value) return;
+  const auto forget = [=](Row row, operators::Context& context, operators::Operator& next) {
+    Record origin = *row.origin;
+    if (forgets_key) origin.key.reset();
+    if (forgets_value) origin.value.reset();
+    row.origin = &origin;
     return next.push(row, context);
   };
-  append_action("drop the record's key", drop, rows);
-  rows.keeps_key_bytes = true;
+  append_action("forget the record's bytes", forget, rows);
 }
 
 Rows merged(std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
-  if (inputs.front().keeps_key_bytes != inputs.back().keeps_key_bytes)
-    drop_key_bytes(inputs.front().keeps_key_bytes ? inputs.back() : inputs.front());
+  forget_bytes(inputs.front(), inputs.back());
+  forget_bytes(inputs.back(), inputs.front());
   const bool is_flat = std::ranges::all_of(inputs, &Rows::is_flat);
   Rows first = is_flat ? std::move(inputs.front()) : packed(std::move(inputs.front()));
   const Rows second = is_flat ? std::move(inputs.back()) : packed(std::move(inputs.back()));
@@ -59,6 +62,9 @@ Rows merged(std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
     branches.insert(branches.end(), second.input.branches.begin(), second.input.branches.end());
   if (branches.size() > limits::query_operations)
     throw UsageError("more streams are merged than the limit of " + with_commas(limits::query_operations));
+  first.keeps_key_bytes |= second.keeps_key_bytes;
+  first.keeps_value_bytes |= second.keeps_value_bytes;
+  first.is_placed_by_window |= second.is_placed_by_window;
   return first;
 }
 
@@ -98,6 +104,8 @@ Flow add_transform(const Flow& from, std::string label, std::optional<Schema> ke
     rows.input.shape = std::move(shape);
     rows.is_flat = members > 0;
     rows.keeps_key_bytes = rows.keeps_key_bytes && !rekeys;
+    rows.keeps_value_bytes = false;
+    rows.is_placed_by_window = rows.is_placed_by_window && !rekeys;
   });
   step.key = new_key;
   step.value = std::move(value);

@@ -135,7 +135,9 @@ class QueryMaker {
     if (selected.node)
       throw UsageError("a sink does not take TTL", "give it to a table that a stream looks up");
     query.span = {};
-    std::get<plan::ToStream>(query.target).keeps_key_bytes = rows.keeps_key_bytes;
+    auto& target = std::get<plan::ToStream>(query.target);
+    target.keeps_key_bytes = rows.keeps_key_bytes;
+    target.keeps_value_bytes = rows.keeps_value_bytes;
 
     plan::Chain operations = spread(std::move(rows)).input.branches.front().operations;
     // The statement's projection changes nothing, unless it puts routing columns last.

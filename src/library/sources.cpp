@@ -57,6 +57,7 @@ struct Source {
       };
       append_action(fmt::format("hold as alternative {}", index + 1), wrap, rows);
       all.input.shape.window = rows.input.shape.window;
+      all.is_placed_by_window = rows.is_placed_by_window;
       all.input.branches.push_back(std::move(rows.input.branches.front()));
     }
     return all;
@@ -85,7 +86,9 @@ struct Source {
     const plan::Relation relation = plan::Relation::of(stream, position);
     return {.input = plan::Input{.shape = relation.shape(), .branches = relation.branches},
             .is_flat = held.kind == Kind::structure,
-            .keeps_key_bytes = declaration.key_count == 0};
+            .keeps_key_bytes = declaration.key_count == 0,
+            .keeps_value_bytes = stream.value.is_raw(),
+            .is_placed_by_window = stream.window.has_value()};
   }
 
   /// A struct's members are required unless they, or the struct, are optional.

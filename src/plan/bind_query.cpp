@@ -107,6 +107,7 @@ void add_sink_query(Query query, ToStream sink, Result result, const Properties&
            !rekeys(branch.operations);
   };
   sink.keeps_key_bytes = is_untouched && std::ranges::all_of(query.branches, has_key_as_it_came);
+  sink.keeps_value_bytes = sink.keeps_key_bytes;
   query.target = sink;
   query.dead_letter_choices = dead_letter_choices(properties);
   query.rejects_failures = properties.choice("ON_ERROR", {"NULL", "DEAD_LETTER"}) == "DEAD_LETTER";

@@ -147,6 +147,8 @@ struct ToStream {
   std::size_t stream = 0;
   /// ROWVALUE was selected alone from a stream with no key column: the record's key stays as it is.
   bool keeps_key_bytes = false;
+  /// The value is the record's own, untouched.
+  bool keeps_value_bytes = false;
   /// The query is the one that defines the stream, so it stamps records with the stream's event time.
   bool defines_it = false;
   bool lineage = false;

@@ -23,9 +23,8 @@ std::string_view format_in(Arena& arena, fmt::format_string<Arguments...> format
 SinkHeaders::SinkHeaders(const plan::Stream& stream, const plan::ToStream& sink)
     : computed_(stream.writing.headers_column ? &*stream.writing.headers_column : nullptr),
       lineage_(sink.lineage),
-      // A header that names a schema is true only of the bytes that it came with.
       keeps_key_schema_(sink.keeps_key_bytes),
-      keeps_value_schema_(sink.keeps_key_bytes && stream.value.is_raw()) {}
+      keeps_value_schema_(sink.keeps_value_bytes && stream.value.is_raw()) {}
 
 Verdict SinkHeaders::add_computed(Value column, Arena& arena) {
   const std::span<const Value> items = column.as_items();
@@ -59,8 +58,9 @@ Verdict SinkHeaders::combine(const Row& row, std::uint64_t ordinal, Arena& arena
 
   replaced_.clear();
   for (const Header& header : own_) replaced_.push_back(header.name);
-  if (!keeps_key_schema_) replaced_.push_back(formats::key_schema_header);
-  if (!keeps_value_schema_) replaced_.push_back(formats::value_schema_header);
+  // A header that names a schema is true only of the bytes that it came with.
+  if (!keeps_key_schema_ || !origin.key) replaced_.push_back(formats::key_schema_header);
+  if (!keeps_value_schema_ || !origin.value) replaced_.push_back(formats::value_schema_header);
   std::ranges::sort(replaced_);
   const auto is_inherited = [&](const Header& header) {
     return !std::ranges::binary_search(replaced_, header.name);

@@ -202,7 +202,7 @@ class TopologyBuilder {
     for (const plan::ToStream& sink : query.sinks()) {
       Topic& topic = add_sink(input, sink.stream);
       const bool copies_json =
-          sink.keeps_key_bytes && plan_.streams[read.stream].value.format == formats::Format::json;
+          sink.keeps_value_bytes && plan_.streams[read.stream].value.format == formats::Format::json;
       if (copies_json && topic.rows.syntax == RowSyntax::text) topic.rows.syntax = RowSyntax::json;
     }
     if (const auto* console = std::get_if<plan::ToConsole>(&query.target)) {

@@ -117,9 +117,15 @@ TEST(StepIdentity, EventsMoveWhenANewWindowReplacesThatOfTheirKeys) {
       .group_by_key()
       .windowed_by(v1::tumbling(1h))
       .count()
+      .to_stream()
+      .group_by_key()
+      .windowed_by(v1::tumbling(24h))
+      .count()
       .to("out");
+  // The first count leaves them placed by the key alone.
   EXPECT_EQ(internal_topics(compiled(app)),
-            (std::vector<std::string>{"test-out-aggregate-repartition", "test-out-aggregate-changelog"}));
+            (std::vector<std::string>{"test-out-aggregate-repartition", "test-out-aggregate-changelog",
+                                      "test-out-aggregate-2-changelog"}));
 }
 
 TEST(StepIdentity, AChangelogHasItsStoresName) {

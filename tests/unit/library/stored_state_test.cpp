@@ -142,12 +142,28 @@ void processor_steps(v1::App& app) {
       .to("o");
 }
 
+/// The first part's last record sets off more timers than fire in one step, and so waits for the rest.
+void waiting_steps(v1::App& app) {
+  readings(app, "a")
+      .process<int, std::int64_t>(
+          "none",
+          [](const string& key, const Reading& reading, auto& processor) {
+            const v1::Metadata metadata = processor.metadata();
+            processor.emit(reading.v);
+            for (int i = 0; metadata.offset == first_part - 2 && i < 1026; ++i)
+              processor.set_timer(key + std::to_string(i), metadata.timestamp - 250ms);
+          },
+          [](const string& /*key*/, v1::Timestamp /*time*/, auto& processor) { processor.emit(-1); })
+      .to("o");
+}
+
 std::vector<Program> programs() {
   std::vector<Program> all = scripts();
   all.insert(all.end(), {{"library_aggregates", aggregate_steps},
                          {"library_join", join_steps},
                          {"library_pattern", pattern_steps},
-                         {"library_processor", processor_steps}});
+                         {"library_processor", processor_steps},
+                         {"library_waiting_event", waiting_steps}});
   return all;
 }
 
@@ -198,7 +214,7 @@ class Tasks {
       runtime::Task& task = *tasks_[*wiring_.placement.stage_of[*id]];
       work(task);
       EXPECT_TRUE(task.process(*id, record, output_));
-      work(task);
+      collect();
     }
     return std::exchange(results_, {});
   }
@@ -207,6 +223,7 @@ class Tasks {
   Lines finish(int from) {
     results_ = feed(from, all_records);
     for (std::size_t stage = 0; stage < tasks_.size(); ++stage) {
+      work(*tasks_[stage]);
       for (const runtime::TopicId input : wiring_.placement.stages[stage].inputs)
         tasks_[stage]->finish(input, runtime::Ending::close);
       work(*tasks_[stage]);
@@ -242,6 +259,10 @@ class Tasks {
 
   void work(runtime::Task& task) {
     while (task.is_busy()) EXPECT_TRUE(task.work(output_));
+    collect();
+  }
+
+  void collect() {
     for (const runtime::OutputRecord& record : output_.records) {
       EXPECT_TRUE(record.result_of) << record.value.value_or("");
       results_.push_back(fmt::format("{} {} {} {}", record.topic, record.timestamp.value_or(-1),

@@ -180,6 +180,36 @@ TEST(Stream, KeepsKeysThatItDoesNotReadWhereItMeetsAProcessorsResults) {
   }
 }
 
+TEST(Stream, KeepsASchemasHeaderOnlyWithTheBytesThatItCameWith) {
+  weir::App app("app");
+  const auto plain = app.stream<string>("plain");
+  const auto mapped = app.stream<string>("mapped").map_values([](const string& text) { return text + '!'; });
+  const auto processed = app.stream<string>("processed")
+                             .process<int, string>("store", [](weir::NoKey, const string& text,
+                                                               auto& processor) { processor.emit(text); });
+  mapped.to("mapped-alone");
+  mapped.merge(plain).merge(processed).to("merged");
+  app.stream<string, string>("plain").to("keyed");
+  weir::TestDriver driver(app);
+  for (const char* topic : {"plain", "mapped", "processed"}) {
+    driver.push({.topic = topic,
+                 .key = "k",
+                 .value = "v",
+                 .headers = {{"__key_schema_id", "K"}, {"__value_schema_id", "V"}, {"own", "O"}}});
+  }
+  const auto headers_on = [&](const string& topic) {
+    Lines lines;
+    for (const weir::Message& message : driver.read(topic)) {
+      lines.emplace_back();
+      for (const auto& [name, value] : message.headers) lines.back() += value.value_or("");
+    }
+    return lines;
+  };
+  EXPECT_EQ(headers_on("mapped-alone"), Lines{"KO"});
+  EXPECT_EQ(headers_on("merged"), (Lines{"KVO", "KO", "O"}));
+  EXPECT_EQ(headers_on("keyed"), Lines{"VO"});
+}
+
 TEST(Stream, ASinkTakesNothingOfItsSourcesFormat) {
   weir::App app("app");
   app.stream<Sale>("in", {.value = weir::csv(), .with = {{"VALUE_DELIMITER", ";"}}})
