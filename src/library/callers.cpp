@@ -86,13 +86,14 @@ struct Filtering : Caller {
 };
 
 /// A filter and the transformation after it, which are shown the row once.
-struct Selecting : Transforming {
+struct Selecting {
+  Transforming step;
   FunctionPtr condition;
 
   Verdict operator()(const Row& row, Context& context, Operator& next) {
-    event.show(row, packing, context.arena());
-    if (!call(*condition)) return std::move(fault);
-    return event.passes ? transform_shown(row, context, next) : std::nullopt;
+    step.event.show(row, step.packing, context.arena());
+    if (!step.call(*condition)) return std::move(step.fault);
+    return step.event.passes ? step.transform_shown(row, context, next) : std::nullopt;
   }
 };
 

@@ -12,11 +12,11 @@ namespace weir::library {
 class RowEvent final
     : public detail::Event {  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
  public:
-  /// For code that only looks. The row must last while the event is used.
+  /// For code that only looks. The row must last while the event is used. Every row has the same packing.
   [[gnu::always_inline]] void show(const Row& row, Packing packing, Arena& arena) {
     row_ = &row;
     memory_.arena = &arena;
-    key = cell_of(key_in(row, packing));
+    if (packing.key_count > 0) key = cell_of(row.columns.front());
     value = cell_of(value_in(row, packing));
   }
   /// After show(), for code that may make values and emit them. What was made of the last row is gone.

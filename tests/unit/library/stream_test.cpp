@@ -117,7 +117,8 @@ TEST(Stream, KeepsAndChecksEachByteOfTextOfAnySize) {
   weir::App app("app");
   app.stream<weir::Bytes>("in")
       .map_values([](const weir::Bytes& bytes) { return Labelled{bytes.data}; })
-      .map_values([](const Labelled& it) { return weir::Bytes{string(it.label.c_str()) + '|' + it.label}; })
+      .map_values(
+          [](const Labelled& it) { return weir::Bytes{fmt::format("{}|{}", it.label.c_str(), it.label)}; })
       .to("out");
   weir::TestDriver driver(app);
   for (string text; text.size() < 20; text += static_cast<char>('a' + text.size())) {
