@@ -41,7 +41,12 @@ class Process:
 
     @property
     def running(self) -> bool:
-        return self._process.poll() is None
+        return self.status is None
+
+    @property
+    def status(self) -> int | None:
+        """Negative for a signal."""
+        return self._process.poll()
 
     def _find(self, pattern: str) -> str:
         found = re.search(pattern, self.log)

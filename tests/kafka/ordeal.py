@@ -192,7 +192,7 @@ class Ordeal:
         def is_met() -> object:
             assert not self.feed.errors
             for name, process in self._fleet.items():
-                assert process.running, f"{name} has exited:\n{process.log}"
+                assert process.running, f"{name} has exited with {process.status}:\n{process.log}"
             return condition()
 
         wait_until(is_met, what)
