@@ -66,6 +66,27 @@ def test_a_process_frozen_past_its_session_commits_nothing_stale(app):
     app.assert_exactly_once()
 
 
+def test_a_frozen_process_goes_on_after_records_that_another_read_are_deleted(app, kafka):
+    app.create_input()
+    # Its stand-in has its id and its heartbeats are rare, so it wakes to fetch from where it was.
+    flags = ("--instance-id", "a", "-X", "session.timeout.ms=60000", "-X", "heartbeat.interval.ms=15000")
+    app.feed(10)
+    frozen = app.start(*flags)
+    app.wait_for_progress()
+    frozen.send(signal.SIGSTOP)
+    time.sleep(1)  # until the broker has answered its last fetch
+    app.feed(10)
+    app.run(*flags)
+    kafka.empty(app.input)
+    frozen.send(signal.SIGCONT)
+
+    app.feed(10)
+    ends = kafka.ends(app.input)
+    wait_until(lambda: not frozen.running or kafka.committed(app.group, app.input) == ends, "it goes on")
+    frozen.stop()
+    app.assert_exactly_once()
+
+
 def test_a_kill_between_the_rounds_of_a_rebalance_strands_no_partition(app, kafka):
     app.create_input(4)
 

@@ -338,11 +338,18 @@ void Worker::handle_error(const rd_kafka_message_t& message) {
     return;
   }
   const std::optional<commit::Crew::Intake> intake = crew_.intake(partition);
+  const std::int64_t offset = intake ? intake->inlet.tail.offset : message.offset;
+  // While this worker was frozen or cut off, another may have read those records, and then deleted them.
+  const Attempt<Offsets> committed = job_.cluster.committed({partition});
+  if (!committed) {
+    job_.diagnostics.tolerate("read the group's offsets", committed.error());
+    return;
+  }
+  if (committed->contains(partition) && committed->at(partition).offset > offset) return;
   throw RunError(
       fmt::format("offset {} of {} is out of range: records were deleted before group {} read them, or the "
                   "topic was truncated or created again ({})",
-                  intake ? intake->inlet.tail.offset : message.offset, describe(partition),
-                  quote(job_.options.group), printable(failure.text)),
+                  offset, describe(partition), quote(job_.options.group), printable(failure.text)),
       "to go on from the oldest record that is left, run once with -X auto.offset.reset=earliest");
 }
 
