@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import uuid
@@ -83,8 +84,19 @@ class Process:
             self._process.stdin.close()
 
     def wait(self, status: int = 0) -> "Process":
-        assert self._process.wait(PATIENCE_SECONDS) == status, self.log
+        try:
+            ended = self._process.wait(PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise AssertionError(f"weir does not end:\n{self.log}\n{self.stacks()}") from None
+        assert ended == status, self.log
         return self
+
+    def stacks(self) -> str:
+        """Where each thread is. A hang is often too rare to be met again under a debugger."""
+        if not shutil.which("gdb"):
+            return "gdb is not installed, so there are no stacks"
+        command = ["gdb", "-nx", "-batch", "-ex", "thread apply all backtrace", "-p", str(self._process.pid)]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
     def stop(self) -> "Process":
         self.send(signal.SIGTERM)

@@ -1,70 +1,36 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <mutex>
+#include <memory>
 #include <optional>
-#include <string_view>
 
 #include "transport/kafka/diagnostics.hpp"
+#include "transport/kafka/listener.hpp"
 #include "transport/kafka/rdkafka.hpp"
 #include "transport/kafka/settings.hpp"
 
 namespace weir::kafka {
 
-/// The group wants this member to take or give up partitions, and waits until it has.
-struct Rebalance {
-  enum class Kind : std::uint8_t { assign, revoke, lose };
-  Kind kind = Kind::assign;
-  Partitions partitions;
-};
-
-/// A librdkafka handle. Its callbacks only take notes, so that no work, and no exception, happens
-/// inside the library. Whatever was made from the handle must be destroyed before it.
-///
-/// A produced message's opaque, if it has one, is a std::int64_t that its delivery raises to the next offset.
+/// A librdkafka handle. Whatever was made from it must be destroyed before it.
 class Client {
  public:
-  /// What the callbacks saw during calls on the polling thread.
-  struct Notes {
-    std::optional<Rebalance> rebalance;
-    /// The first record that was not delivered, or the first that was refused for good.
-    std::optional<Failure> undelivered;
-  };
-
-  /// Throws UsageError if librdkafka refuses the properties. `diagnostics` must outlive this.
+  /// Throws UsageError if librdkafka refuses the properties. `diagnostics` must outlive this, unless the
+  /// listener is muted.
   Client(rd_kafka_type_t type, const Properties& properties, Diagnostics& diagnostics);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  Client(Client&&) = delete;
+  Client& operator=(Client&&) = delete;
+  /// Takes at most timing::shutdown_step.
+  ~Client();
 
   [[nodiscard]] rd_kafka_t* get() const { return handle_.get(); }
-  [[nodiscard]] Notes& notes() { return notes_; }
-  /// Grows when a connection breaks or a request times out.
-  [[nodiscard]] std::uint64_t disruptions() const { return disruptions_; }
-  /// Whether a transaction has failed for want of a right to one of its topics.
-  [[nodiscard]] bool was_denied_a_topic() const { return was_denied_a_topic_; }
+  [[nodiscard]] Listener& listener() { return *listener_; }
   /// After one of these the handle is of no more use.
   [[nodiscard]] std::optional<Failure> fatal_error() const;
-  /// Stops logging, after which this may outlive the Diagnostics.
-  void mute();
 
  private:
-  void relay(int level, std::string_view facility, std::string_view message);
-
-  static void on_log(const rd_kafka_t* handle, int level, const char* facility, const char* message) noexcept;
-  static int on_certificate(rd_kafka_t* handle, const char* broker, std::int32_t broker_id, int* x509_error,
-                            int depth, const char* certificate, std::size_t size, char* why,
-                            std::size_t why_size, void* self) noexcept;
-  static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self) noexcept;
-  static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self) noexcept;
-  static void on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,
-                           rd_kafka_topic_partition_list_t* list, void* self) noexcept;
-
-  std::mutex mutex_;
-  Diagnostics* diagnostics_;  // guarded by mutex_; null once muted
-  Notes notes_;
-  std::atomic<std::uint64_t> disruptions_ = 0;
-  std::atomic<bool> was_denied_a_topic_ = false;
-  std::atomic<int> certificate_flaw_ = 0;
-  Owned<rd_kafka_t> handle_;  // last, since its threads use the rest
+  std::shared_ptr<Listener> listener_;
+  Owned<rd_kafka_t> handle_;
 };
 
 }  // namespace weir::kafka

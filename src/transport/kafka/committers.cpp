@@ -136,6 +136,7 @@ class ExactlyOnce final : public ProducingCommitter {
   enum class State : std::uint8_t { uninitialised, idle, in_transaction };
 
   rd_kafka_t* handle() { return producer().client().get(); }
+  Listener& listener() { return producer().client().listener(); }
 
   void start_over() {
     discard_producer();
@@ -179,7 +180,7 @@ class ExactlyOnce final : public ProducingCommitter {
       return answer.get();
     }
     caller.detach();
-    producer().client().mute();
+    listener().mute();
     start_over();
     return failed(RD_KAFKA_RESP_ERR__TIMED_OUT, "the group's coordinator did not take the offsets in time");
   }
@@ -187,7 +188,7 @@ class ExactlyOnce final : public ProducingCommitter {
   /// Commits or aborts. If the request may have been sent twice, a copy could still be on its way and
   /// end the next transaction; a new producer has a new epoch, which fences the copy.
   Attempt<void> end(rd_kafka_error_t* (*function)(rd_kafka_t*, int), const Deadline& deadline) {
-    const std::uint64_t disruptions = producer().client().disruptions();
+    const std::uint64_t disruptions = listener().disruptions();
     Owned<rd_kafka_error_t> error(function(handle(), timeout_for(deadline)));
     const bool at_first_try = !error;
     while (error && rd_kafka_error_is_retriable(error.get()) != 0 && !deadline.passed()) {
@@ -196,9 +197,9 @@ class ExactlyOnce final : public ProducingCommitter {
     }
     Attempt<void> ended;
     if (error) ended = std::unexpected(producer().cause_of(Failure::of(*error)));
-    if (at_first_try && producer().client().disruptions() == disruptions) {
+    if (at_first_try && listener().disruptions() == disruptions) {
       state_ = State::idle;
-      producer().client().notes().undelivered.reset();
+      listener().notes().undelivered.reset();
     } else {
       start_over();
     }

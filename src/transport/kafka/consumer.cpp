@@ -77,7 +77,7 @@ Partitions Consumer::moving() {
 
 Attempt<void> Consumer::assign(const Offsets& starts) {
   const Partitions offered = moving();
-  client_.notes().rebalance.reset();
+  client_.listener().notes().rebalance.reset();
   Offsets added;
   for (const Partition& partition : offered) {
     if (const auto start = starts.find(partition); start != starts.end()) added.insert(*start);
@@ -89,7 +89,7 @@ Attempt<void> Consumer::assign(const Offsets& starts) {
 
 Attempt<void> Consumer::unassign() {
   Partitions taken = moving();
-  client_.notes().rebalance.reset();
+  client_.listener().notes().rebalance.reset();
   // librdkafka refuses the whole list if it names a partition that we declined.
   rd_kafka_topic_partition_list_t* list = nullptr;
   if (const auto code = rd_kafka_assignment(client_.get(), &list)) return failed(code);

@@ -38,7 +38,7 @@ class Consumer {
 
   /// A rebalance that awaits assign() or unassign(). librdkafka drops fetched records when one begins,
   /// also out of the batch being polled, so afterwards those that we keep need a seek().
-  [[nodiscard]] const std::optional<Rebalance>& rebalance() { return client_.notes().rebalance; }
+  [[nodiscard]] const std::optional<Rebalance>& rebalance() { return client_.listener().notes().rebalance; }
   /// The partitions of the rebalance, if there is one, and their companions.
   [[nodiscard]] Partitions moving();
   /// Takes those partitions, starting each at its entry of `starts`.

@@ -95,7 +95,7 @@ void ManifestLog::write(const std::vector<ManifestEntry>& entries) const {
   // A request to stop does not end this wait: the end of a run is recorded after one.
   if (const auto code = rd_kafka_flush(producer.get(), as_int(timing::start_up_step)))
     admin.require(action, Attempt<void>(failed(code)));
-  if (const std::optional<Failure>& failure = producer.notes().undelivered)
+  if (const std::optional<Failure>& failure = producer.listener().notes().undelivered)
     admin.require(action, Attempt<void>(std::unexpect, *failure));
 }
 

@@ -150,7 +150,7 @@ Attempt<void> Producer::flush(Millis timeout) {
 
 Attempt<void> Producer::check_deliveries() {
   rd_kafka_poll(client_.get(), 0);
-  if (const auto& undelivered = client_.notes().undelivered) return std::unexpected(*undelivered);
+  if (const auto& undelivered = client_.listener().notes().undelivered) return std::unexpected(*undelivered);
   return {};
 }
 
@@ -159,7 +159,8 @@ Failure Producer::cause_of(const Failure& failure) {
   if (!delivered && delivered.error().is_permanent()) return delivered.error();
   if (std::optional<Failure> fatal = client_.fatal_error()) return *std::move(fatal);
   if (failure.is_permanent()) return failure;
-  if (client_.was_denied_a_topic()) return Failure::of(RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED);
+  if (client_.listener().was_denied_a_topic())
+    return Failure::of(RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED);
   return delivered ? failure : delivered.error();
 }
 
