@@ -63,8 +63,15 @@ class [[nodiscard]] Groups {
     auto add_cell = [initial = std::move(initial), add = std::move(add)](detail::Cell state,
                                                                          std::span<const detail::Cell> value,
                                                                          detail::Memory& memory) mutable {
-      return detail::write<A>(
-          add(state.is_null() ? A(initial) : detail::read<A>(state), detail::read<V>(value.front())), memory);
+      A so_far = state.is_null() ? A(initial) : detail::read<A>(state);
+      if constexpr (detail::holds_view<A>) {  // the value must last until the result is written
+        return detail::write<A>(add(std::move(so_far), detail::read<V>(value.front())), memory);
+      } else {
+        const auto add_next = [&](V&& next) __attribute__((always_inline)) -> A {
+          return add(std::move(so_far), std::move(next));
+        };
+        return detail::write(detail::with_value<V>(value.front(), add_next), memory);
+      }
     };
     return Table<K, A>(detail::add_aggregation(
         flow_, "aggregate", windows_, {{detail::schema_of<A>(), std::move(add_cell), std::move(merge)}}));

@@ -26,7 +26,7 @@ class WEIR_API TestDriver : public Session {
 
   template <class K, class V>
   std::vector<Record<K, V>> read(const std::string& topic) {
-    if (detail::holds_view(detail::schema_of<K>()) || detail::holds_view(detail::schema_of<V>()))
+    if (detail::holds_view<K> || detail::holds_view<V>)
       throw Error("a record that is read cannot hold a std::string_view",
                   "read it as a type with std::string");
     std::vector<Record<K, V>> records;

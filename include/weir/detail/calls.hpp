@@ -10,6 +10,7 @@
 
 #include "weir/detail/flow.hpp"
 #include "weir/detail/mapping.hpp"
+#include "weir/detail/plain.hpp"
 
 /// Calling a program's functions, and making steps of them.
 namespace WEIR_NAMESPACE::detail {
@@ -38,13 +39,18 @@ using ResultOf =
 template <class K, class V, class F, class Use>
 [[gnu::always_inline]] inline auto call(F& function, Event& event, const Use& use) {
   if constexpr (std::invocable<F&, V>) {
-    return use(std::invoke(function, read<V>(event.value)), event);
-  } else if constexpr (std::invocable<F&, K, V>) {
-    auto key = read<K>(event.key);  // first, so that of two faults every compiler finds the same
-    return use(std::invoke(function, std::move(key), read<V>(event.value)), event);
+    return with_value<V>(event.value, [&](V&& value) __attribute__((always_inline)) {
+      return use(std::invoke(function, std::move(value)), event);
+    });
   } else {
-    auto key = read<K>(event.key);
-    return use(std::invoke(function, std::move(key), read<V>(event.value), event.metadata()), event);
+    auto key = read<K>(event.key);  // first, so that of two faults every compiler finds the same
+    return with_value<V>(event.value, [&](V&& value) __attribute__((always_inline)) {
+      if constexpr (std::invocable<F&, K, V>) {
+        return use(std::invoke(function, std::move(key), std::move(value)), event);
+      } else {
+        return use(std::invoke(function, std::move(key), std::move(value), event.metadata()), event);
+      }
+    });
   }
 }
 
@@ -69,16 +75,17 @@ Flow filtered(const Flow& from, F condition) {
 }
 
 template <class T>
-Cell write_held(const T& value, Memory& memory) {
+[[gnu::always_inline]] inline Cell write_held(const T& value, Memory& memory) {
   return Mapping<Held<const T&>>::write(value, memory);
 }
 
 template <class K, class V, class F>
 Flow with_values_mapped(const Flow& from, const char* label, F function) {
-  return add_transform(from, label, std::nullopt, schema_of<ResultOf<K, V, F>>(),
-                       code_of<K, V>(std::move(function), [](const auto& value, Event& event) {
-                         event.emit(event.key, write_held(value, *event.memory));
-                       }));
+  return add_transform(
+      from, label, std::nullopt, schema_of<ResultOf<K, V, F>>(),
+      code_of<K, V>(std::move(function), [](const auto& value, Event& event) __attribute__((always_inline)) {
+        event.emit(event.key, write_held(value, *event.memory));
+      }));
 }
 
 /// The type of a state is that of its initial value, and `0` is an int.

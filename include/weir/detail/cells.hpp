@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -56,18 +56,12 @@ struct Schema {
   };
   Kind kind = Kind::none;
   bool is_optional = false;
-  /// It points into the record.
-  bool is_view = false;
   int precision = 0;
   int scale = 0;
   /// As a member of a structure.
   std::string name{};
   std::vector<Schema> members{};
 };
-
-inline bool holds_view(const Schema& schema) {
-  return schema.is_view || std::ranges::any_of(schema.members, holds_view);
-}
 
 /// Holds what is made of one record.
 struct Memory {
@@ -92,14 +86,14 @@ WEIR_API Cell make_decimal(Memory& memory, std::int64_t units, int precision, in
 WEIR_API std::int64_t units_of(Cell decimal, int scale);
 [[noreturn]] WEIR_API void refuse_number(const std::string& number, std::string_view where);
 
-[[gnu::always_inline]] inline Cell make_string(Memory& memory, std::string_view text) {
-  if (text.size() > ShortText::most) return make_any_string(memory, text);
-  const ShortText words(text);
-  if (!words.is_ascii()) return make_any_string(memory, text);
+[[gnu::always_inline]] inline Cell make_string(Memory& memory, const std::string& text) {
+  const std::optional<ShortText> words = ShortText::within(text);
+  if (!words || !words->is_ascii()) return make_any_string(memory, text);
   static_assert(sizeof(Cell) == sizeof(ShortText));
+  const std::size_t size = text.size();
   char* copy = reinterpret_cast<char*>(make_cells(memory, 1).data());
-  words.copy_to(copy);
-  return {.characters = copy, .size = text.size()};
+  words->copy_to(copy);
+  return {.characters = copy, .size = size};
 }
 
 /// A view is mostly of text that the function was given, which needs neither a check nor a copy.

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -71,7 +69,7 @@ template <class T>
 }
 
 template <class T>
-Cell write(const T& value, Memory& memory) {
+[[gnu::always_inline]] inline Cell write(const T& value, Memory& memory) {
   return Mapping<T>::write(value, memory);
 }
 
@@ -136,12 +134,16 @@ struct Mapping<Decimal<Precision, Scale>> {
 template <class T>
   requires std::same_as<T, std::string> || std::same_as<T, std::string_view>
 struct Mapping<T> {
-  static Schema schema() {
-    return {.kind = Schema::Kind::string, .is_view = std::same_as<T, std::string_view>};
-  }
+  static Schema schema() { return {.kind = Schema::Kind::string}; }
   static T read(Cell cell) { return T(cell.text()); }
-  static Cell write(std::string_view value, Memory& memory) {
-    return std::same_as<T, std::string> ? make_string(memory, value) : borrow_string(memory, value);
+  /// A stream of std::string also takes the views and the literals that a function gives.
+  template <class Text>
+  [[gnu::always_inline]] static Cell write(const Text& value, Memory& memory) {
+    if constexpr (std::same_as<Text, std::string>) {
+      return make_string(memory, value);
+    } else {
+      return borrow_string(memory, value);
+    }
   }
 };
 
@@ -223,31 +225,6 @@ struct Mapping<std::map<std::string, T>> {
   }
 };
 
-/// A short string is made anew, at its full room, and then cut. That takes no call, where assigning takes
-/// two.
-[[gnu::always_inline]] inline void assign(std::string& member, std::string_view text) {
-  // Beyond that room, making one could fail and leave none.
-  if (text.size() > ShortText::most || std::string().capacity() < ShortText::most) {
-    member.assign(text);
-    return;
-  }
-  const ShortText words(text);
-  constexpr std::array<char, ShortText::most> zeros{};
-  std::destroy_at(&member);
-  std::construct_at(&member, zeros.data(), zeros.size());
-  words.copy_to(member.data());
-  member.erase(text.size());
-}
-
-template <class T>
-[[gnu::always_inline]] inline void read_into(T& member, Cell cell) {
-  if constexpr (std::same_as<T, std::string>) {
-    assign(member, detail::read<std::string_view>(cell));
-  } else {
-    member = detail::read<T>(cell);
-  }
-}
-
 /// Outranks the function of a base, with which a struct would lose the members that it adds.
 template <class T>
 void weir_fields(const T* none) = delete;
@@ -255,10 +232,25 @@ void weir_fields(const T* none) = delete;
 template <class T>
 concept HasFields = requires(const T* none) { weir_fields(none); };
 
+template <class T>
+[[gnu::always_inline]] inline void read_into(T& member, Cell cell) {
+  if constexpr (std::same_as<T, std::string>) {
+    const auto text = detail::read<std::string_view>(cell);
+    if (text.size() <= ShortText::most) return ShortText::assign(member, text);
+    member.assign(text.data(), text.size());
+  } else if constexpr (HasFields<T>) {
+    if (cell.is_null()) throw UnexpectedNull();
+    Mapping<T>::read_members(member, cell, typename Mapping<T>::Indices());
+  } else {
+    member = detail::read<T>(cell);
+  }
+}
+
 template <HasFields T>
 struct Mapping<T> {
   static_assert(std::default_initializable<T>, "weir: a struct needs a default constructor");
   static constexpr auto fields = weir_fields(static_cast<const T*>(nullptr));
+  using Indices = std::make_index_sequence<std::tuple_size_v<decltype(fields)>>;
 
   template <class F>
   using MemberOf = std::remove_cvref_t<decltype(std::declval<T&>().*(std::declval<F>().member))>;
@@ -271,19 +263,23 @@ struct Mapping<T> {
         fields);
   }
   [[gnu::always_inline]] static T read(Cell cell) {
-    return read_members(cell.cells, std::make_index_sequence<std::tuple_size_v<decltype(fields)>>());
-  }
-  template <std::size_t... Index>
-  [[gnu::always_inline]] static T read_members(const Cell* items, std::index_sequence<Index...> /*all*/) {
     T value{};
-    (read_into(value.*std::get<Index>(fields).member, items[Index]), ...);
+    read_members(value, cell, Indices());
     return value;
   }
-  static Cell write(const T& value, Memory& memory) {
-    const std::span<Cell> items = make_cells(memory, std::tuple_size_v<decltype(fields)>);
-    auto item = items.begin();
-    std::apply([&](const auto&... each) { ((*item++ = detail::write(value.*each.member, memory)), ...); },
-               fields);
+  template <std::size_t... Index>
+  [[gnu::always_inline]] static void read_members(T& value, Cell cell,
+                                                  std::index_sequence<Index...> /*all*/) {
+    (read_into(value.*std::get<Index>(fields).member, cell.cells[Index]), ...);
+  }
+  [[gnu::always_inline]] static Cell write(const T& value, Memory& memory) {
+    return write_members(value, memory, Indices());
+  }
+  template <std::size_t... Index>
+  [[gnu::always_inline]] static Cell write_members(const T& value, Memory& memory,
+                                                   std::index_sequence<Index...> /*all*/) {
+    const std::span<Cell> items = make_cells(memory, sizeof...(Index));
+    ((items[Index] = detail::write(value.*std::get<Index>(fields).member, memory)), ...);
     return Cell::of_items(items);
   }
 };
@@ -312,5 +308,20 @@ struct Mapping<std::variant<T...>> {
     return Cell::of_items(items);
   }
 };
+
+template <HasFields T, std::size_t Index>
+using FieldType = typename Mapping<T>::template MemberOf<decltype(std::get<Index>(Mapping<T>::fields))>;
+
+/// Whether a value may point at text that it does not own.
+template <class T>
+inline constexpr bool holds_view = std::same_as<T, std::string_view>;
+/// An optional, a vector, a map or a variant.
+template <template <class...> class Holder, class... T>
+  requires(!HasFields<Holder<T...>> && !std::same_as<Holder<T...>, std::string_view>)
+inline constexpr bool holds_view<Holder<T...>> = (holds_view<T> || ...);
+template <HasFields T>
+inline constexpr bool holds_view<T> = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  return (holds_view<FieldType<T, Index>> || ...);
+}(typename Mapping<T>::Indices());
 
 }  // namespace WEIR_NAMESPACE::detail

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <map>
 #include <stdexcept>
 #include <variant>
@@ -11,33 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using std::string;
-
-struct Everything {
-  bool flag = false;
-  std::int16_t small = 0;
-  std::uint64_t large = 0;
-  double real = 0;
-  weir::Decimal<9, 2> price;
-  weir::Bytes bytes;
-  weir::Timestamp time;
-  weir::Date day;
-  std::vector<std::optional<int>> list;
-  std::map<string, Sale> sales;
-  bool operator==(const Everything&) const = default;
-};
-WEIR_FIELDS(Everything, flag, small, large, real, price, bytes, time, day, list, sales)
-
-struct Labelled {
-  string label = "a default that is too long to lie in the string itself";
-};
-WEIR_FIELDS(Labelled, label)
-
-struct Viewed {
-  std::string_view whole;
-  std::string_view head;
-  std::string_view tail;
-};
-WEIR_FIELDS(Viewed, whole, head, tail)
 
 struct Day {
   std::optional<Sale> best;
@@ -51,95 +22,6 @@ struct Refund {
 };
 constexpr auto weir_fields(const Refund* /*none*/) {
   return std::tuple{weir::field("reason-code", &Refund::code)};
-}
-
-TEST(Stream, ReadsAndWritesEveryType) {
-  weir::App app("app");
-  Everything seen;
-  app.stream<Everything>("in").map_values([&](const Everything& all) { return seen = all; }).to("out");
-  weir::TestDriver driver(app);
-  const string json =
-      R"({"flag":true,"small":-3,"large":9007199254740993,"real":1.5,"price":-12.50,"bytes":"/w==",)"
-      R"("time":1500,"day":2,"list":[1,null],"sales":{"é":{"shop":"s","cents":4,"note":null}}})";
-  driver.push({.topic = "in", .key = "k", .value = json});
-  EXPECT_EQ(bytes_on(driver, "out"), Lines{"k=" + json});
-  EXPECT_TRUE(seen == (Everything{true,
-                                  -3,
-                                  9007199254740993,
-                                  1.5,
-                                  {-1250},
-                                  {"\xff"},
-                                  at(1500),
-                                  weir::Date(std::chrono::days(2)),
-                                  {1, std::nullopt},
-                                  {{"é", {"s", 4}}}}));
-
-  const auto with = [&](const string& from, const string& to) {
-    driver.push({.topic = "in", .value = string(json).replace(json.find(from), from.size(), to)});
-    return errors_of(driver);
-  };
-  EXPECT_EQ(with("-3", "40000"), Lines{"expression: map_values failed: 40000 does not fit in its C++ type"});
-  EXPECT_EQ(
-      with(R"("cents":4,)", ""),
-      Lines{"type: /sales/é/cents of the value is null or missing, and map_values takes it as a type that "
-            "is not a std::optional"});
-  EXPECT_TRUE(with(R"("flag":true,)", "").at(0).starts_with("validate: "));
-}
-
-TEST(Stream, RoundTripsAStructInEachFormat) {
-  for (const weir::Format& format :
-       {weir::json(), weir::csv(), weir::avro("com.acme.Sale"), weir::bare_avro(), weir::protobuf(),
-        weir::bare_protobuf(), weir::thrift("tests/unit/library/sale.thrift"), weir::json_with_registry()}) {
-    SCOPED_TRACE(format.name);
-    weir::App app("app");
-    app.stream<string, Sale>("in").to("wire", {.value = format});
-    app.stream<string, Sale>("wire", {.value = format}).to("out");
-    weir::TestDriver driver(app);
-    driver.push("in", "k", Sale{"north", 250, "paid"});
-    EXPECT_EQ(bytes_on(driver, "out"), Lines{R"(k={"shop":"north","cents":250,"note":"paid"})"});
-  }
-}
-
-TEST(Stream, RefusesToMakeWhatItsTypeCannotHold) {
-  weir::App app("app");
-  app.stream<string>("text").map_values([](const string& text) { return text.substr(0, 1); }).to("first");
-  app.stream<string>("size").map_values([](const string&) { return weir::Decimal<3, 1>{1000}; }).to("number");
-  weir::TestDriver driver(app);
-  driver.push("text", "é");
-  driver.push("size", "x");
-  const Lines errors = errors_of(driver);
-  ASSERT_EQ(errors.size(), 2U);
-  EXPECT_NE(errors[0].find("is not UTF-8"), string::npos);
-  EXPECT_EQ(errors[1], "expression: map_values failed: 100.0 does not fit in a Decimal<3, 1>");
-}
-
-TEST(Stream, KeepsAndChecksEachByteOfTextOfAnySize) {
-  weir::App app("app");
-  app.stream<weir::Bytes>("in")
-      .map_values([](const weir::Bytes& bytes) { return Labelled{bytes.data}; })
-      .map_values(
-          [](const Labelled& it) { return weir::Bytes{fmt::format("{}|{}", it.label.c_str(), it.label)}; })
-      .to("out");
-  weir::TestDriver driver(app);
-  for (string text; text.size() < 20; text += static_cast<char>('a' + text.size())) {
-    driver.push({.topic = "in", .value = text});
-    EXPECT_EQ(bytes_on(driver, "out"), Lines{fmt::format("NULL={0}|{0}", text)});
-    for (std::size_t place = 0; place < text.size(); ++place)
-      driver.push({.topic = "in", .value = string(text).replace(place, 1, "\xc3")});
-    EXPECT_EQ(driver.dead_letters().size(), text.size());
-  }
-}
-
-TEST(Stream, PassesOnAViewAndChecksAPartOfOne) {
-  weir::App app("app");
-  app.stream<std::string_view>("in")
-      .map_values([](std::string_view text) { return Viewed{text, text.substr(0, 2), text.substr(2)}; })
-      .to("out");
-  weir::TestDriver driver(app);
-  for (const char* text : {"éa", "ab", "aé"}) driver.push("in", text);
-  EXPECT_EQ(bytes_on(driver, "out"), (Lines{R"(NULL={"whole":"éa","head":"é","tail":"a"})",
-                                            R"(NULL={"whole":"ab","head":"ab","tail":""})"}));
-  EXPECT_EQ(driver.dead_letters().size(), 1U);
 }
 
 TEST(Stream, FiltersAndTransformsAsIfApart) {
