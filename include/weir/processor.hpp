@@ -44,7 +44,7 @@ class Processor {
  private:
   template <class T>
   [[nodiscard]] detail::Cell cell_of(const T& value) const {
-    return detail::write(value, *event_.memory);
+    return detail::write(value, event_.memory);
   }
 
   detail::Event& event_;

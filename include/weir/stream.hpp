@@ -67,7 +67,7 @@ class [[nodiscard]] Stream {
         flow_, "flat_map_values", std::nullopt, detail::schema_of<Element>(),
         detail::code_of<K, V>(std::move(function), [](auto&& values, detail::Event& event) {
           for (const auto& value : values)
-            event.emit(event.key, detail::Mapping<Element>::write(value, *event.memory));
+            event.emit(event.key, detail::Mapping<Element>::write(value, event.memory));
         })));
   }
 
@@ -78,7 +78,7 @@ class [[nodiscard]] Stream {
     return Stream<Key, V>(detail::add_transform(
         flow_, "key_by", detail::schema_of<Key>(), detail::schema_of<V>(),
         detail::code_of<K, V>(std::move(function), [](const auto& key, detail::Event& event) {
-          event.emit(detail::write_held(key, *event.memory), event.value);
+          event.emit(detail::write_held(key, event.memory), event.value);
         })));
   }
 
@@ -181,7 +181,7 @@ class [[nodiscard]] Stream {
   friend class Stream;
 
   static void emit(const auto& pair, detail::Event& event) {
-    event.emit(detail::write_held(pair.first, *event.memory), detail::write_held(pair.second, *event.memory));
+    event.emit(detail::write_held(pair.first, event.memory), detail::write_held(pair.second, event.memory));
   }
 
   template <class Pair>

@@ -33,7 +33,7 @@ class Accumulating final : public functions::Aggregate {
     const std::span<const Value> arguments = use_.is_flat ? std::span(&whole, 1) : input.arguments;
     std::array<Value, packed::Numbers::most> room;
     std::array<detail::Cell, packed::Numbers::most> at_hand;
-    ArenaMemory memory{{at_hand}, &frame.arena};
+    detail::Memory memory = memory_in(frame.arena, at_hand);
     const detail::Cell before = cell_of(read(state, room, frame));
     if (frame.failure) return;
     try {
@@ -54,7 +54,7 @@ class Accumulating final : public functions::Aggregate {
     const detail::Cell second = cell_of(result(later, frame));
     if (frame.failure) return;
     try {
-      ArenaMemory memory{{}, &frame.arena};
+      detail::Memory memory = memory_in(frame.arena);
       write(code_.merge(first, second, memory), out);
     } catch (...) {
       fail({}, frame);

@@ -19,6 +19,7 @@ struct Caller {
 
   /// Of the event that is shown. False if the function threw, and `fault` then says why.
   [[gnu::always_inline]] bool call(const Function& called) {
+    if (!called.code) std::unreachable();  // spares std::function its check
     try {
       called.code(event);
       return true;
@@ -51,7 +52,6 @@ struct TableFiltering : Caller {
 
 struct Transforming : Caller {
   Transformed result;
-  bool is_table;
 
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     event.show(row, packing, context.arena());
@@ -59,13 +59,9 @@ struct Transforming : Caller {
   }
 
   [[gnu::always_inline]] Verdict transform_shown(const Row& row, Context& context, Operator& next) {
-    event.make_room();
-    if (is_table && row.null_value) [[unlikely]] {
-      event.emit(event.key, {});
-    } else if (!call(*function)) {
-      return std::move(fault);
-    }
-    if (result.rekeys && row.window) [[unlikely]]
+    event.make_room(row);
+    if (!call(*function)) return std::move(fault);
+    if (row.window && result.rekeys) [[unlikely]]
       return hand_on_without_window(row, context, next);
     return event.hand_on(row, result.key_count, next, context, result.members);
   }
@@ -74,6 +70,17 @@ struct Transforming : Caller {
     Row like = row;
     like.window.reset();
     return event.hand_on(like, result.key_count, next, context, result.members);
+  }
+};
+
+/// A deletion stays one, and the function never meets it. A table keeps its keys.
+struct TableTransforming : Transforming {
+  Verdict operator()(const Row& row, Context& context, Operator& next) {
+    event.show(row, packing, context.arena());
+    if (!row.null_value) return transform_shown(row, context, next);
+    event.make_room(row);
+    event.emit(event.key, {});
+    return event.hand_on(row, result.key_count, next, context, result.members);
   }
 };
 
@@ -137,7 +144,8 @@ MakerPtr filtering(FunctionPtr condition, const Rows& rows) {
 }
 
 MakerPtr transforming(FunctionPtr function, const Rows& rows, Transformed result) {
-  return maker_of(Transforming{{std::move(function), rows}, result, rows.input.shape.is_table});
+  Transforming step{{std::move(function), rows}, result};
+  return rows.input.shape.is_table ? maker_of(TableTransforming{std::move(step)}) : maker_of(std::move(step));
 }
 
 MakerPtr choosing(FunctionPtr function, const Rows& rows) {

@@ -23,11 +23,11 @@ inline std::span<const Value> values_of(std::span<const detail::Cell> cells) {
 }
 // NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
 
-/// The only kind of Memory. What is made lasts as long as the arena's contents, and the cells at hand.
-struct ArenaMemory : detail::Memory {
-  Arena* arena = nullptr;
-};
-inline Arena& arena_of(detail::Memory& memory) { return *static_cast<ArenaMemory&>(memory).arena; }
+/// What is made in it lasts as long as the arena's contents, and the cells at hand.
+inline detail::Memory memory_in(Arena& arena, std::span<detail::Cell> at_hand = {}) {
+  return {.arena = &arena, .at_hand = at_hand};
+}
+inline Arena& arena_of(const detail::Memory& memory) { return *static_cast<Arena*>(memory.arena); }
 
 inline Value key_in(const Row& row, Packing packing) {
   return packing.key_count == 0 ? Value() : row.columns.front();

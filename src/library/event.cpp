@@ -28,7 +28,7 @@ v1::Metadata RowEvent::metadata() const {
                         .offset = origin.offset,
                         .timestamp = timestamp_of(row_->timestamp)};
   if (!origin.headers.empty()) {
-    const std::span<v1::Header> headers = memory_.arena->array<v1::Header>(origin.headers.size());
+    const std::span<v1::Header> headers = arena_of(memory).array<v1::Header>(origin.headers.size());
     for (std::size_t i = 0; i < headers.size(); ++i)
       headers[i] = {.name = origin.headers[i].name, .value = origin.headers[i].value};
     metadata.headers = headers;

@@ -15,15 +15,14 @@ class RowEvent final
   /// For code that only looks. The row must last while the event is used. Every row has the same packing.
   [[gnu::always_inline]] void show(const Row& row, Packing packing, Arena& arena) {
     row_ = &row;
-    memory_.arena = &arena;
+    memory.arena = &arena;
     if (packing.key_count > 0) key = cell_of(row.columns.front());
     value = cell_of(value_in(row, packing));
   }
   /// After show(), for code that may make values and emit them. What was made of the last row is gone.
-  [[gnu::always_inline]] void make_room() {
-    memory_.at_hand = at_hand_;
-    memory_.given = cells_of(row_->columns);
-    memory = &memory_;
+  [[gnu::always_inline]] void make_room(const Row& shown) {
+    memory.at_hand = at_hand_;
+    memory.given = cells_of(shown.columns);
     emitted_ = 0;
   }
 
@@ -66,7 +65,6 @@ class RowEvent final
                                     operators::Context& context, std::size_t members);
 
   const Row* row_ = nullptr;
-  ArenaMemory memory_;
   std::array<detail::Cell, 16> at_hand_;
   std::vector<Emitted> others_;
   std::vector<detail::Cell> flat_;

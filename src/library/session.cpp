@@ -151,7 +151,7 @@ void Session::push_cells(Message message, std::optional<Window> window, const de
   attempt("push to", message.topic, [&] {
     Arena& arena = embedding_->arena();
     arena.reset();
-    library::ArenaMemory memory{{}, &arena};
+    detail::Memory memory = library::memory_in(arena);
     const auto [key_cell, value_cell] = write(memory);
     embedding_->writer(message.topic, key, value)
         .write(library::value_of(key_cell), library::value_of(value_cell), window, arena, message);

@@ -67,7 +67,7 @@ bool lacks_an_argument(const detail::SqlFunction& function, std::span<const Valu
 Value call_guarded(const detail::SqlFunction& function, std::span<const Value> arguments,
                    expr::Frame& frame) {
   try {
-    ArenaMemory memory{{}, &frame.arena};
+    detail::Memory memory = memory_in(frame.arena);
     return value_of(function.call(cells_of(arguments), memory));
   } catch (...) {
     frame.rejected = true;

@@ -84,7 +84,7 @@ Flow with_values_mapped(const Flow& from, const char* label, F function) {
   return add_transform(
       from, label, std::nullopt, schema_of<ResultOf<K, V, F>>(),
       code_of<K, V>(std::move(function), [](const auto& value, Event& event) __attribute__((always_inline)) {
-        event.emit(event.key, write_held(value, *event.memory));
+        event.emit(event.key, write_held(value, event.memory));
       }));
 }
 

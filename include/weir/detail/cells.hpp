@@ -65,8 +65,10 @@ struct Schema {
 
 /// Holds what is made of one record.
 struct Memory {
+  /// The library's own, for all that is not at hand.
+  void* arena = nullptr;
   /// Cells that can be had without a call into the library.
-  std::span<Cell> at_hand;
+  std::span<Cell> at_hand{};
   /// What a function was given, if that lasts as long as what it makes.
   std::span<const Cell> given{};
 };

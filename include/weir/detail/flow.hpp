@@ -30,7 +30,7 @@ class WEIR_API Event {
  public:
   Cell key;
   Cell value;
-  Memory* memory = nullptr;
+  Memory memory;
   /// It goes on as it is.
   bool passes = false;
   /// For add_choice().
