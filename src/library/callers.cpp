@@ -59,7 +59,6 @@ struct Transforming : Caller {
   }
 
   [[gnu::always_inline]] Verdict transform_shown(const Row& row, Context& context, Operator& next) {
-    event.make_room(row);
     if (!call(*function)) return std::move(fault);
     if (row.window && result.rekeys) [[unlikely]]
       return hand_on_without_window(row, context, next);
@@ -78,7 +77,7 @@ struct TableTransforming : Transforming {
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     event.show(row, packing, context.arena());
     if (!row.null_value) return transform_shown(row, context, next);
-    event.make_room(row);
+    event.make_room();
     event.emit(event.key, {});
     return event.hand_on(row, result.key_count, next, context, result.members);
   }

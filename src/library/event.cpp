@@ -46,23 +46,30 @@ void RowEvent::emit_another(detail::Cell new_key, detail::Cell new_value) {
   ++emitted_;
 }
 
-std::span<const detail::Cell> RowEvent::flattened(const Emitted& columns, std::size_t key_count,
-                                                  std::size_t members) {
+std::span<const detail::Cell> RowEvent::columns_of(const Emitted& emitted, std::size_t key_count,
+                                                   std::size_t members) {
+  if (members == 0) return std::span(emitted).last(key_count + 1);
+  const detail::Cell whole = emitted.back();
+  if (key_count == 0 && !whole.is_null()) return {whole.cells, members};
   flat_.resize(key_count + members);
-  if (key_count > 0) flat_.front() = columns.front();
-  const detail::Cell whole = columns.back();
+  if (key_count > 0) flat_.front() = emitted.front();
   for (std::size_t i = 0; i < members; ++i) flat_[key_count + i] = whole.is_null() ? whole : whole.items()[i];
   return flat_;
 }
 
 Verdict RowEvent::hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
                               operators::Context& context, std::size_t members) {
+  if (emitted_ == 0) return std::nullopt;
+  const auto push = [&](const Emitted& emitted) {
+    return next.push(row_of(columns_of(emitted, key_count, members), emitted, like), context);
+  };
+  if (emitted_ == 1) return push(first_);
   context.counts().children += emitted_;
   if (context.counts().children > limits::children_per_record)
     return Fault{.stage = FaultStage::expression, .message = too_many_events()};
-  if (Verdict fault = next.push(row_of(first_, like, key_count, members), context)) return fault;
-  for (const Emitted& columns : others_) {
-    if (Verdict fault = next.push(row_of(columns, like, key_count, members), context)) return fault;
+  if (Verdict fault = push(first_)) return fault;
+  for (const Emitted& other : others_) {
+    if (Verdict fault = push(other)) return fault;
   }
   return std::nullopt;
 }

@@ -12,29 +12,30 @@ namespace weir::library {
 class RowEvent final
     : public detail::Event {  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final
  public:
-  /// For code that only looks. The row must last while the event is used. Every row has the same packing.
+  /// The row must last while the event is used. Every row has the same packing.
   [[gnu::always_inline]] void show(const Row& row, Packing packing, Arena& arena) {
     row_ = &row;
     memory.arena = &arena;
     if (packing.key_count > 0) key = cell_of(row.columns.front());
     value = cell_of(value_in(row, packing));
   }
-  /// After show(), for code that may make values and emit them. What was made of the last row is gone.
-  [[gnu::always_inline]] void make_room(const Row& shown) {
-    memory.at_hand = at_hand_;
-    memory.given = cells_of(shown.columns);
-    emitted_ = 0;
-  }
 
   [[nodiscard]] v1::Metadata metadata() const override;
 
   /// Gives `next` what was emitted, as rows that are otherwise `like` that one. `key_count` is theirs. With
   /// `members`, they are flat, and their values have so many.
-  [[nodiscard]] Verdict hand_on(const Row& like, std::size_t key_count, operators::Operator& next,
-                                operators::Context& context, std::size_t members = 0) {
-    if (emitted_ != 1)
-      return emitted_ == 0 ? Verdict() : hand_on_all(like, key_count, next, context, members);
-    return next.push(row_of(first_, like, key_count, members), context);
+  [[gnu::always_inline]] [[nodiscard]] Verdict hand_on(const Row& like, std::size_t key_count,
+                                                       operators::Operator& next, operators::Context& context,
+                                                       std::size_t members = 0) {
+    if (emitted_ == 1) [[likely]] {
+      if (members == 0)
+        return next.push(row_of(std::span(first_).last(key_count + 1), first_, like), context);
+      if (first_.back().cells == &room_[1]) {
+        if (key_count > 0) room_.front() = first_.front();
+        return next.push(row_of({&room_[1 - key_count], key_count + members}, first_, like), context);
+      }
+    }
+    return hand_on_all(like, key_count, next, context, members);
   }
 
  private:
@@ -43,29 +44,21 @@ class RowEvent final
   void emit_another(detail::Cell new_key, detail::Cell new_value) override;
 
   /// Made a member at a time. To copy a row that has just been changed would stall the processor.
-  [[gnu::always_inline]] Row row_of(const Emitted& columns, const Row& like, std::size_t key_count,
-                                    std::size_t members) {
-    const detail::Cell& whole = columns.back();
-    std::span<const detail::Cell> cells;
-    if (members == 0) {
-      cells = std::span(columns).last(key_count + 1);
-    } else {
-      cells = key_count == 0 && !whole.is_null() ? std::span(whole.cells, members)
-                                                 : flattened(columns, key_count, members);
-    }
+  [[gnu::always_inline]] static Row row_of(std::span<const detail::Cell> cells, const Emitted& emitted,
+                                           const Row& like) {
     return {.columns = values_of(cells),
             .timestamp = like.timestamp,
             .window = like.window,
-            .null_key = columns.front().is_null(),
-            .null_value = whole.is_null(),
+            .null_key = emitted.front().is_null(),
+            .null_value = emitted.back().is_null(),
             .origin = like.origin};
   }
-  std::span<const detail::Cell> flattened(const Emitted& columns, std::size_t key_count, std::size_t members);
+  std::span<const detail::Cell> columns_of(const Emitted& emitted, std::size_t key_count,
+                                           std::size_t members);
   [[nodiscard]] Verdict hand_on_all(const Row& like, std::size_t key_count, operators::Operator& next,
                                     operators::Context& context, std::size_t members);
 
   const Row* row_ = nullptr;
-  std::array<detail::Cell, 16> at_hand_;
   std::vector<Emitted> others_;
   std::vector<detail::Cell> flat_;
 };

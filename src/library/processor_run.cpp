@@ -66,7 +66,7 @@ class ProcessorRun final : public operators::Stateful, private detail::Store {
     context_ = &context;
     refusal_.reset();
     event_.show(row, {.key_count = site().left.key_count}, context.arena());
-    event_.make_room(row);
+    event_.make_room();
     Verdict fault = call();
     // These stand even if the program has caught them.
     if (breakdown_) std::rethrow_exception(breakdown_);

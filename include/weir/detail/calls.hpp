@@ -54,10 +54,18 @@ template <class K, class V, class F, class Use>
   }
 }
 
-/// A step that gives `use` the function's result, which may point into its arguments.
-template <class K, class V, class F, class Use>
-Code code_of(F function, Use use) {
-  return [function = std::move(function), use](Event& event) mutable { call<K, V>(function, event, use); };
+/// A step in which `emit` emits the function's result, which may point into its arguments.
+template <class K, class V, class F, class Emit>
+Code code_of(F function, Emit emit) {
+  return [function = std::move(function), emit](Event& event) mutable {
+    // Room is made here, and last, so that the compiler knows where each cell will lie.
+    call<K, V>(function, event, [emit](auto&& result, Event& shown) __attribute__((always_inline)) {
+      shown.make_room();
+      if constexpr (HasFields<V> && holds_view<V>) shown.memory.given = shown.value.items();
+      if constexpr (std::same_as<V, std::string_view>) shown.memory.given = {&shown.value, 1};
+      emit(result, shown);
+    });
+  };
 }
 
 template <class K, class V, class F>

@@ -69,7 +69,7 @@ struct Memory {
   void* arena = nullptr;
   /// Cells that can be had without a call into the library.
   std::span<Cell> at_hand{};
-  /// What a function was given, if that lasts as long as what it makes.
+  /// The text that a function was given views of. It lasts as long as what the function makes.
   std::span<const Cell> given{};
 };
 

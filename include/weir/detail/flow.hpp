@@ -37,6 +37,11 @@ class WEIR_API Event {
   std::size_t way = 0;
 
   [[nodiscard]] virtual Metadata metadata() const = 0;
+  /// Before values are made and emitted. What was made of the last event is gone.
+  void make_room() {
+    memory.at_hand = std::span(room_).subspan(1);
+    emitted_ = 0;
+  }
   /// Hands on another in its place, once the function has returned.
   void emit(Cell new_key, Cell new_value) {
     if (emitted_ > 0) return emit_another(new_key, new_value);
@@ -51,6 +56,8 @@ class WEIR_API Event {
   // Most functions emit once at most, and that takes no call.
   std::size_t emitted_ = 0;
   std::array<Cell, 2> first_;
+  /// The first is kept for a key. With the members of a struct after it, that is a row.
+  std::array<Cell, 32> room_;
 
   Event() = default;
   Event(const Event&) = default;

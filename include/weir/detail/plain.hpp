@@ -10,9 +10,9 @@
 
 #include "weir/detail/mapping.hpp"
 
-/// The quick way to read a struct. It is plain if it has no unexpected null, no number out of range and no
-/// long std::string. One branch finds that out, and what follows can neither throw nor allocate, so the
-/// compiler leaves out the members that a function does not use, and their destructors.
+/// The quick way to read a struct. It is plain if it has no unexpected null and no long std::string, which
+/// one branch finds out. Its usual members are then read with nothing that could throw or allocate, so the
+/// compiler leaves out those that a function does not use, and their destructors.
 namespace WEIR_NAMESPACE::detail {
 
 /// The engine keeps an INTEGER within 32 bits, so these need no check.
@@ -51,7 +51,7 @@ template <class T, std::size_t... Index>
   (read_plain_into(value.*std::get<Index>(Mapping<T>::fields).member, cell.cells[Index]), ...);
 }
 
-/// A type with no quick way, such as a std::vector, is read as ever, and may throw.
+/// Any other member, such as a std::vector or an unsigned number, is read the general way and may throw.
 template <class T>
 [[gnu::always_inline]] inline void read_plain_into(T& member, Cell cell) {
   if constexpr (is_optional<T>) {

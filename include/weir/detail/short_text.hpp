@@ -43,6 +43,7 @@ class ShortText {
   /// Nothing unless the string holds its text within itself.
   [[gnu::always_inline]] static std::optional<ShortText> within(const std::string& text) {
     if (!is_within(text)) return std::nullopt;
+    // All 16 bytes are the string's, but those after its text hold anything and are masked.
     static constexpr std::array<std::uint64_t, 4> ones_then_zeros{~std::uint64_t{0}, ~std::uint64_t{0}};
     ShortText words;
     for (std::size_t i = 0; i < 2; ++i) {

@@ -20,7 +20,7 @@ class Client {
   Client& operator=(const Client&) = delete;
   Client(Client&&) = delete;
   Client& operator=(Client&&) = delete;
-  /// Takes at most timing::shutdown_step.
+  /// Waits for librdkafka for at most timing::shutdown_step.
   ~Client();
 
   [[nodiscard]] rd_kafka_t* get() const { return handle_.get(); }

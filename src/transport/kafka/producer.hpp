@@ -69,7 +69,7 @@ class Producer {
 
   const ProducerPlan& plan_;
   BatchLimits batch_limits_;
-  ChangelogEnds changelog_ends_;  // before the client, whose delivery reports write to it
+  ChangelogEnds changelog_ends_;  // delivery reports write to it, but only while the client is polled
   Client client_;
   std::vector<Target> targets_;  // as in the layout; empty unless written
   std::map<std::string, Target, std::less<>> routed_;

@@ -155,6 +155,24 @@ TEST(Mapping, PassesOnAViewAndChecksAPartOfOne) {
   EXPECT_EQ(driver.dead_letters().size(), 1U);
 }
 
+TEST(Mapping, WritesAStructBesideAKeyOfAnyKind) {
+  weir::App app("app");
+  const auto sales = app.stream<string, Sale>("in");
+  const auto tripled = [](Sale sale) { return Sale{sale.shop, 3 * sale.cents}; };
+  sales.map_values(tripled).to("same");
+  sales.map([&](const Sale& sale) { return std::pair(sale.shop, tripled(sale)); }).to("text");
+  sales.map([&](const Sale& sale) { return std::pair(Place{sale.shop}, tripled(sale)); })
+      .to("struct", {.key = weir::json()});
+  sales.key_by([](const Sale& sale) { return Place{sale.shop}; }).to("rekeyed", {.key = weir::json()});
+  weir::TestDriver driver(app);
+  driver.push("in", "k", Sale{"north", 2});
+  const string value = R"(={"shop":"north","cents":6,"note":null})";
+  EXPECT_EQ(bytes_on(driver, "same"), Lines{"k" + value});
+  EXPECT_EQ(bytes_on(driver, "text"), Lines{"north" + value});
+  EXPECT_EQ(bytes_on(driver, "struct"), Lines{R"({"town":"north"})" + value});
+  EXPECT_EQ(bytes_on(driver, "rekeyed"), Lines{R"({"town":"north"}={"shop":"north","cents":2,"note":null})"});
+}
+
 /// A struct with only short text is read another way than one with some that is long.
 class StructWithText : public testing::TestWithParam<string> {
  protected:
