@@ -92,12 +92,13 @@ struct Filtering : Caller {
 };
 
 /// A filter and the transformation after it, which are shown the row once.
+template <Packing Packed>
 struct Selecting {
   Transforming step;
   FunctionPtr condition;
 
   Verdict operator()(const Row& row, Context& context, Operator& next) {
-    step.event.show(row, step.packing, context.arena());
+    step.event.show(row, Packed, context.arena());
     if (!step.call(*condition)) return std::move(step.fault);
     return step.event.passes ? step.transform_shown(row, context, next) : std::nullopt;
   }
@@ -125,12 +126,21 @@ class FilterMaker final : public operators::OperatorMaker {
   [[nodiscard]] std::unique_ptr<Operator> make(Operator& next) const override {
     const auto* following = dynamic_cast<const Acting<Transforming>*>(&next);
     if (following == nullptr) return std::make_unique<Acting<Filtering>>(action_, next);
-    // A copy, since rows may also reach `next` by another way.
-    return std::make_unique<Acting<Selecting>>(Selecting{following->action(), action_.function},
-                                               following->next());
+    // Showing a row costs half as much where its packing is a constant.
+    const auto [key_count, is_flat] = action_.packing;
+    if (key_count == 0)
+      return is_flat ? fuse<Packing{0, true}>(*following) : fuse<Packing{0, false}>(*following);
+    return is_flat ? fuse<Packing{1, true}>(*following) : fuse<Packing{1, false}>(*following);
   }
 
  private:
+  template <Packing Packed>
+  [[nodiscard]] std::unique_ptr<Operator> fuse(const Acting<Transforming>& following) const {
+    // A copy, since rows may also reach that one by another way.
+    return std::make_unique<Acting<Selecting<Packed>>>(
+        Selecting<Packed>{following.action(), action_.function}, following.next());
+  }
+
   Filtering action_;
 };
 

@@ -1,3 +1,4 @@
+#include <functional>
 #include <map>
 #include <stdexcept>
 #include <variant>
@@ -46,6 +47,24 @@ TEST(Stream, FiltersAndTransformsAsIfApart) {
   EXPECT_EQ(driver.read_values<string>("out"), (Lines{"abc", "abc", "abc", "de", "de", "f"}));
   EXPECT_EQ(errors_of(driver),
             (Lines{"expression: filter failed: ff", "expression: flat_map_values failed: tt"}));
+}
+
+TEST(Stream, FiltersAndTransformsWithAndWithoutKeysAndStructs) {
+  weir::App app("app");
+  const auto is_large = [](const Sale& sale) { return sale.cents > 1; };
+  const auto is_long = [](const string& text) { return text.size() > 1; };
+  app.stream<Sale>("sales").filter(is_large).map_values([](const Sale& sale) { return sale.shop; }).to("a");
+  app.stream<string, Sale>("sales")
+      .filter(is_large)
+      .map_values([](const string& key, const Sale& sale) { return key + sale.shop; })
+      .to("b");
+  app.stream<string, string>("texts").filter(is_long).map_values(std::plus<string>()).to("c");
+  weir::TestDriver driver(app);
+  for (const int cents : {1, 2}) driver.push("sales", "k", Sale{std::to_string(cents), cents});
+  for (const char* text : {"x", "yz"}) driver.push("texts", "k", text);
+  EXPECT_EQ(bytes_on(driver, "a"), Lines{"k=2"});
+  EXPECT_EQ(bytes_on(driver, "b"), Lines{"k=k2"});
+  EXPECT_EQ(bytes_on(driver, "c"), Lines{"k=kyz"});
 }
 
 TEST(Stream, KeepsKeysThatItDoesNotReadWhereItMeetsAProcessorsResults) {
