@@ -73,13 +73,16 @@ struct Transforming : Caller {
 };
 
 /// A deletion stays one, and the function never meets it. A table keeps its keys.
-struct TableTransforming : Transforming {
+struct TableTransforming {
+  Transforming step;
+
   Verdict operator()(const Row& row, Context& context, Operator& next) {
-    event.show(row, packing, context.arena());
-    if (!row.null_value) return transform_shown(row, context, next);
+    RowEvent& event = step.event;
+    event.show(row, step.packing, context.arena());
+    if (!row.null_value) return step.transform_shown(row, context, next);
     event.make_room();
     event.emit(event.key, {});
-    return event.hand_on(row, result.key_count, next, context, result.members);
+    return event.hand_on(row, step.result.key_count, next, context, step.result.members);
   }
 };
 

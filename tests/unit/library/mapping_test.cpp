@@ -158,7 +158,7 @@ TEST(Mapping, PassesOnAViewAndChecksAPartOfOne) {
 TEST(Mapping, WritesAStructBesideAKeyOfAnyKind) {
   weir::App app("app");
   const auto sales = app.stream<string, Sale>("in");
-  const auto tripled = [](Sale sale) { return Sale{sale.shop, 3 * sale.cents}; };
+  const auto tripled = [](const Sale& sale) { return Sale{sale.shop, 3 * sale.cents}; };
   sales.map_values(tripled).to("same");
   sales.map([&](const Sale& sale) { return std::pair(sale.shop, tripled(sale)); }).to("text");
   sales.map([&](const Sale& sale) { return std::pair(Place{sale.shop}, tripled(sale)); })
