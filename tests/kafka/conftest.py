@@ -3,6 +3,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from confluent_kafka.schema_registry import SchemaRegistryClient
+
+from tools.registry import Registry
 
 pytest.register_assert_rewrite(
     "tests.kafka.harness", "tests.kafka.ordeal", "tests.kafka.secured", "tests.kafka.witness"
@@ -35,3 +38,14 @@ def secured(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Secured]:
         closing(Witness(broker.bootstrap)) as witness,
     ):
         yield Secured(broker, witness)
+
+
+@pytest.fixture(scope="module")
+def registry(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Registry]:
+    with Registry(tmp_path_factory.mktemp("registry")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def registry_client(registry: Registry) -> SchemaRegistryClient:
+    return SchemaRegistryClient({"url": registry.url})

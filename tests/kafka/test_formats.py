@@ -13,286 +13,35 @@ import math
 import re
 import struct
 from contextlib import closing
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from decimal import Decimal
-from functools import cache, partial
-from itertools import product, zip_longest
-from uuid import UUID, uuid4
+from functools import partial
+from itertools import product
+from uuid import UUID
 
 import pytest
 from confluent_kafka import schema_registry, serialization
-from confluent_kafka.schema_registry import Schema, SchemaReference, SchemaRegistryClient
-from confluent_kafka.serialization import SerializationContext
-from thrift.protocol.TBinaryProtocol import TBinaryProtocolFactory
-from thrift.protocol.TCompactProtocol import TCompactProtocolFactory
+from confluent_kafka.schema_registry import Schema
 
 from tests.kafka import clients
 from tests.kafka.clients import SCHEMAS, message_class, plain, schema_text
+from tests.kafka.dialects import (
+    COLUMNS,
+    FORMATS,
+    KEY_COLUMNS,
+    KEYS,
+    ORDINARY,
+    THRIFT_PROTOCOLS,
+    dialect,
+)
+from tests.kafka.format_case import JSON, REGISTERED, Case, as_json, comparable, copy, flat_schema
 from tests.kafka.harness import App
-from tests.kafka.witness import Record
-from tools.registry import Certificates, Proxy, Registry
 
-KEY_COLUMNS = "aisle STRING KEY, slot BIGINT KEY"
-FLAT_COLUMNS = """fragile BOOLEAN, units INT, serial BIGINT, weight DOUBLE, price DECIMAL(38,9), note STRING,
-  label BYTES, due DATE, opens TIME, seen TIMESTAMP"""
-COLUMNS = f"{FLAT_COLUMNS}, tags ARRAY<STRING>, counts MAP<STRING, INT>, place STRUCT<city STRING, level INT>"
-NESTED = ("tags", "counts", "place")
-
-ORDINARY = {
-    "fragile": True,
-    "units": 300,
-    "serial": 2**53 + 1,
-    "weight": 0.1,
-    "price": Decimal("0.000000128"),  # its top bit is set, so it needs a byte for its sign
-    "note": ' a "b", c;\td\r\ne\\ é 倉庫 📦',
-    "label": b"\x00\xff\xfe",
-    "due": date(2024, 2, 29),
-    "opens": time(9, 30, 0, 7000),
-    "seen": datetime(1969, 12, 31, 23, 59, 59, 999000, UTC),
-    "tags": ["a", "", "ü"],
-    "counts": {"b": -1},
-    "place": {"city": "Oslo", "level": -2},
-}
-LOWEST = {
-    **ORDINARY,
-    "units": -(2**31),
-    "serial": -(2**63),
-    "weight": -1.7976931348623157e308,
-    "price": Decimal(f"-{'9' * 29}.{'9' * 9}"),
-    "note": "\x00\x7f",
-    "due": date.min,
-    "seen": datetime.min.replace(tzinfo=UTC),
-    "place": {"city": None, "level": None},
-}
-HIGHEST = {
-    "fragile": True,
-    "units": 2**31 - 1,
-    "serial": 2**63 - 1,
-    "weight": 2.2250738585072014e-308,
-    "price": Decimal(f"{'9' * 29}.{'9' * 9}"),
-    "note": "\U0010ffff" * 5000,
-    "label": bytes(range(256)),
-    "due": date.max,
-    "opens": time(23, 59, 59, 999000),
-    "seen": datetime(9999, 12, 31, 23, 59, 59, 999000, UTC),
-    "tags": [str(n) for n in range(200)],
-    "counts": {f"k{n}": n for n in range(200)},
-    "place": {"city": "x" * 128, "level": 2**31 - 1},
-}
-ZEROS = {
-    "fragile": False,
-    "units": 0,
-    "serial": 0,
-    "weight": 0.0,
-    "price": Decimal("0.000000000"),
-    "note": "",
-    "label": b"",
-    "due": date(1970, 1, 1),
-    "opens": time(0),
-    "seen": clients.EPOCH,
-    "tags": [],
-    "counts": {},
-    "place": {"city": "", "level": 0},
-}
-NULLS = dict.fromkeys(ORDINARY)
-NULLS_INSIDE = {**ORDINARY, "tags": [None, "a"], "counts": {"a": None}}
-ROWS = [ORDINARY, LOWEST, HIGHEST, ZEROS, NULLS]
-KEYS = [{"aisle": f'é,"{n}', "slot": slot} for n, slot in enumerate([1, -(2**63), 2**63 - 1, 0, -1, 64])]
-
-JSON = clients.Json()
-REGISTERED = ["AVRO", "PROTOBUF", "JSON_SR"]
-THRIFT_PROTOCOLS = {"BINARY": TBinaryProtocolFactory(), "COMPACT": TCompactProtocolFactory()}
 STRATEGIES = {
     "TOPIC": (schema_registry.topic_subject_name_strategy, "{topic}-value"),
     "RECORD": (schema_registry.record_subject_name_strategy, "{name}"),
     "TOPIC_RECORD": (schema_registry.topic_record_subject_name_strategy, "{topic}-{name}"),
 }
-
-
-def comparable(value, parent=None):
-    """With names in lower case, and a map that is written as an array of entries as a dict."""
-    if parent == "counts" and isinstance(value, list):
-        return {entry["key"]: entry["value"] for entry in value}
-    if isinstance(value, dict):
-        return {str(name).lower(): comparable(it, str(name).lower()) for name, it in value.items()}
-    return [comparable(it) for it in value] if isinstance(value, list) else value
-
-
-def as_json(rows):
-    return clients.json_value(clients.json_text(plain(rows)))
-
-
-class Case:
-    """The topics of one case, and its clients."""
-
-    def __init__(self, app, registry):
-        self.app = app
-        self.registry = registry
-        self.prefix = f"f{uuid4().hex[:8]}_"
-
-    def named(self, text):
-        return text.replace("@", self.prefix)
-
-    def send(self, client, values, key_client=None, keys=(), topic="@in"):
-        topic = self.named(topic)
-        records = []
-        for value, key in zip_longest(values, keys):
-            headers = []
-            key = None if key is None else key_client.write(key, SerializationContext(topic, "key", headers))
-            if value is not None:
-                value = client.write(value, SerializationContext(topic, "value", headers))
-            records.append(Record(value, key, tuple(headers)))
-        if topic not in self.app.kafka.topics():
-            self.app.kafka.create(topic)
-        self.app.kafka.produce(topic, records)
-        return records
-
-    @cache  # noqa: B019 (a case lives as long as the tests do)
-    def records(self, topic="@out"):
-        return self.app.kafka.read(self.named(topic))
-
-    def received(self, client, topic="@out", part="value"):
-        def read(record):
-            context = SerializationContext(self.named(topic), part, list(record.headers))
-            data = getattr(record, part)
-            return None if data is None else comparable(client.read(data, context))
-
-        return [read(record) for record in self.records(topic)]
-
-    def letters(self):
-        return [(it["stage"], it["error"]) for it in self.received(JSON, "@dead")]
-
-    def client(self, format, schema=None, settings=None):
-        """confluent-kafka's serializer and deserializer. Without a schema it only reads."""
-        kind = {"AVRO": clients.Avro, "PROTOBUF": clients.Protobuf, "JSON_SR": clients.JsonSr}[format]
-        return kind(self.registry, schema, settings or {})
-
-    def item_schemas(self, format):
-        """Those of a key and of a value, which refers to another schema."""
-        if format == "PROTOBUF":
-            return [message_class(schema_text("item.proto"), f"depot.{name}") for name in ("Shelf", "Item")]
-        language, suffix, name = (
-            ("AVRO", "avsc", "depot.Place") if format == "AVRO" else ("JSON", "json", "place.json")
-        )
-        subject = self.named("@place")
-        self.registry.register_schema(subject, Schema(schema_text(f"place.{suffix}"), language))
-        return [
-            Schema(schema_text(f"shelf.{suffix}"), language),
-            Schema(schema_text(f"item.{suffix}"), language, [SchemaReference(name, subject, 1)]),
-        ]
-
-
-def flat_schema(format, name, fields):
-    """A record in the package `depot`. `fields` maps names to "string", "int" or "long"."""
-    if format == "PROTOBUF":
-        types = {"string": "string", "int": "int32", "long": "int64"}
-        body = " ".join(f"{types[type]} {it} = {n};" for n, (it, type) in enumerate(fields.items(), 1))
-        return message_class(
-            f'syntax = "proto3"; package depot; message {name} {{ {body} }}', f"depot.{name}"
-        )
-    if format == "AVRO":
-        listed = [{"name": it, "type": type} for it, type in fields.items()]
-        return Schema(json.dumps({"type": "record", "name": f"depot.{name}", "fields": listed}), "AVRO")
-    listed = {it: {"type": "string" if type == "string" else "integer"} for it, type in fields.items()}
-    return Schema(json.dumps({"title": f"depot.{name}", "type": "object", "properties": listed}), "JSON")
-
-
-@dataclass
-class Dialect:
-    """How one format holds the rows: its clients, and the rows as they take them and as SQL has them."""
-
-    properties: str
-    key_client: clients.Client
-    client: clients.Client
-    native: list
-    rows: list
-    columns: str = COLUMNS
-
-    @property
-    def keys(self):
-        return KEYS[: len(self.rows)]
-
-
-def schema_files(key, value, key_name="Shelf", name="Item"):
-    return f"""KEY_SCHEMA_FILE='{key}', KEY_SCHEMA_FULL_NAME='depot.{key_name}',
-      VALUE_SCHEMA_FILE='{value}', VALUE_SCHEMA_FULL_NAME='depot.{name}'"""
-
-
-def avro_dialect(case, format):
-    rows = [*ROWS, NULLS_INSIDE]
-    if format == "AVRO":
-        return Dialect(
-            "FORMAT='AVRO'", *(case.client(format, it) for it in case.item_schemas(format)), rows, rows
-        )
-    whole = case.app.folder / "item.avsc"
-    whole.write_text(schema_text("item.avsc").replace('"depot.Place"', schema_text("place.avsc")))
-    files = SCHEMAS / "shelf.avsc", whole
-    both = [clients.BareAvro(it.read_text()) for it in files]
-    return Dialect(f"FORMAT='AVRO_NOSR', {schema_files(*files)}", *both, rows, rows)
-
-
-def protobuf_dialect(case, format):
-    rows = [{**row, "tags": row["tags"] or [], "counts": row["counts"] or {}} for row in ROWS]
-    messages = case.item_schemas("PROTOBUF")
-    if format == "PROTOBUF":
-        return Dialect("FORMAT='PROTOBUF'", *(case.client(format, it) for it in messages), rows, rows)
-    files = schema_files(SCHEMAS / "item.proto", SCHEMAS / "item.proto")
-    return Dialect(f"FORMAT='PROTOBUF_NOSR', {files}", *map(clients.BareProtobuf, messages), rows, rows)
-
-
-def json_sr_dialect(case, format):
-    rows = [*ROWS, NULLS_INSIDE]
-    both = [case.client(format, it) for it in case.item_schemas(format)]
-    return Dialect("FORMAT='JSON_SR'", *both, as_json(rows), rows)
-
-
-def thrift_dialect(case, protocol):
-    native = [
-        {**plain(row), "label": row["label"], "price": None if row["price"] is None else f"{row['price']:f}"}
-        for row in ROWS
-    ]
-    files = schema_files(SCHEMAS / "item.thrift", SCHEMAS / "item.thrift")
-    both = [clients.Thrift(name, THRIFT_PROTOCOLS[protocol]) for name in ("Shelf", "Item")]
-    return Dialect(f"FORMAT='THRIFT', THRIFT_PROTOCOL='{protocol}', {files}", *both, native, ROWS)
-
-
-def delimited_dialect(case, name):
-    rows = [{n: None if it in ("", b"") else it for n, it in row.items() if n not in NESTED} for row in ROWS]
-    parsers = [json.loads, int, int, float, Decimal, str, str, int, int, int]
-    delimiter, spelling = (",", ",") if name == "COMMA" else ("\t", name)
-    return Dialect(
-        f"FORMAT='DELIMITED', KEY_DELIMITER='{spelling}', VALUE_DELIMITER='{spelling}'",
-        clients.Csv({"aisle": str, "slot": int}, delimiter),
-        clients.Csv(dict(zip(rows[0], parsers, strict=True)), delimiter),
-        plain(rows),
-        rows,
-        FLAT_COLUMNS,
-    )
-
-
-FORMATS = {
-    "AVRO": avro_dialect,
-    "AVRO_NOSR": avro_dialect,
-    "PROTOBUF": protobuf_dialect,
-    "PROTOBUF_NOSR": protobuf_dialect,
-    "JSON_SR": json_sr_dialect,
-    "BINARY": thrift_dialect,
-    "COMPACT": thrift_dialect,
-    "COMMA": delimited_dialect,
-    "TAB": delimited_dialect,
-}
-
-
-def dialect(case, format):
-    return FORMATS[format](case, format)
-
-
-def copy(columns, source, sink, items="*"):
-    """The statements that copy @in to @out, with the given properties on each."""
-    return f"""
-      CREATE STREAM @in {f"({columns})" if columns else ""} WITH (KAFKA_TOPIC='@in', {source});
-      CREATE STREAM @out WITH (KAFKA_TOPIC='@out', {sink}) AS SELECT {items} FROM @in;"""
 
 
 CASES = {}
@@ -617,28 +366,17 @@ def keeps_bare_primitives(case, type, format):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Registry(tmp_path_factory.mktemp("registry")) as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def registry(server):
-    return SchemaRegistryClient({"url": server.url})
-
-
-@pytest.fixture(scope="module")
-def finished(request, weir, kafka, server, registry, tmp_path_factory):
+def finished(request, weir, kafka, registry, registry_client, tmp_path_factory):
     """The generators of the selected cases, after one process has run the statements of them all."""
     tests = [it for it in request.session.items if getattr(it, "function", None) is test_case]
     generators, statements = {}, []
     with closing(App(weir, kafka, tmp_path_factory.mktemp("formats"))) as app:
         for name in (it.callspec.params["name"] for it in tests):
-            case = Case(app, registry)
+            case = Case(app, registry_client)
             generators[name] = CASES[name](case)
             statements.append(f"-- {name}{case.named(next(generators[name]))}")
         app.use_script("\n".join(statements))
-        app.run("--schema-registry", server.url)
+        app.run("--schema-registry", registry.url)
         assert [it.json() for it in kafka.read(f"{app.group}-dead-letters")] == []
     return generators
 
@@ -646,81 +384,3 @@ def finished(request, weir, kafka, server, registry, tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_case(finished, name):
     assert list(finished[name]) == []  # runs the rest of it
-
-
-def test_reads_guids_in_headers(app):
-    """Apicurio has no GUIDs, so confluent-kafka's own stand-in gives them out, and weir gets a folder."""
-    registry = SchemaRegistryClient.new_client({"url": "mock://"})
-    case = Case(app, registry)
-    settings = {"schema.id.serializer": schema_registry.header_schema_id_serializer}
-    folder = app.folder / "schemas"
-    (folder / "guids").mkdir(parents=True)
-    (folder / "weir-schemas").write_text("1\n")
-    statements = (
-        "CREATE STREAM @out (sku STRING) WITH (KAFKA_TOPIC='@out', VALUE_FORMAT='JSON', PARTITIONS=1);"
-    )
-    for format in REGISTERED:
-        client = case.client(format, flat_schema(format, "Count", {"sku": "string"}), settings)
-        (sent,) = case.send(client, [{"sku": format}], topic=f"@{format}")
-        guid = str(UUID(bytes=dict(sent.headers)["__value_schema_id"][1:17]))
-        (folder / "guids" / f"{guid}.json").write_text(
-            json.dumps(registry.get_schema_by_guid(guid).to_dict())
-        )
-        statements += f"""
-          CREATE STREAM @{format} (sku STRING) WITH (KAFKA_TOPIC='@{format}', VALUE_FORMAT='{format}');
-          INSERT INTO @out SELECT * FROM @{format};"""
-    app.use_script(case.named(statements))
-    app.run("--schema-registry", folder)
-    assert sorted(it["sku"] for it in case.received(JSON)) == sorted(REGISTERED)
-
-
-def test_an_incompatible_schema_ends_the_run_and_loses_nothing(app, server, registry):
-    case = Case(app, registry)
-    subject = case.named("@out-value")
-    registry.register_schema(subject, flat_schema("AVRO", "Count", {"UNITS": "string"}))
-    registry.set_compatibility(subject, "BACKWARD")
-    case.send(JSON, [{"units": 5}])
-    sink = "VALUE_FORMAT='AVRO', VALUE_SCHEMA_FULL_NAME='depot.Count'"
-    app.use_script(case.named(copy("units INT", "VALUE_FORMAT='JSON'", sink)))
-
-    log = app.run("--schema-registry", server.url, status=1).log
-    assert subject in log
-    assert "Incompatible artifact" in log
-    assert registry.get_versions(subject) == [1]
-
-    registry.set_compatibility(subject, "NONE")
-    app.run("--schema-registry", server.url)
-    assert case.received(case.client("AVRO")) == [{"units": 5}]
-
-
-@pytest.mark.parametrize("scheme", ["basic", "bearer"])
-def test_takes_the_credentials_and_certificates_that_the_client_does(app, server, scheme):
-    files = Certificates(app.folder / "tls")
-    settings = {
-        "ssl.ca.location": str(files.authority),
-        "ssl.certificate.location": str(files.client),
-        "ssl.key.location": str(files.client_key),
-    }
-    if scheme == "basic":
-        secret = "reader:p=ss/w0rd"
-        settings["basic.auth.user.info"] = secret
-    else:
-        secret = "a.signed-token"
-        settings["bearer.auth.credentials.source"] = "STATIC_TOKEN"
-        settings["bearer.auth.token"] = secret
-        settings["bearer.auth.logical.cluster"] = "lsrc-1"
-        settings["bearer.auth.identity.pool.id"] = "pool-1"
-    config = app.folder / "weir.properties"
-    config.write_text("".join(f"schema.registry.{name}={value}\n" for name, value in settings.items()))
-
-    with Proxy(server.url, tls=files, client_certificate=True, **{scheme: secret}) as proxy:
-        case = Case(app, SchemaRegistryClient({"url": proxy.url, **settings}))
-        case.send(case.client("AVRO", flat_schema("AVRO", "Count", {"units": "int"})), [{"units": 5}])
-        theirs = proxy.exchanges[-1].headers
-        proxy.exchanges.clear()
-        app.use_script(case.named(copy("", "VALUE_FORMAT='AVRO'", "VALUE_FORMAT='PROTOBUF'")))
-        log = app.run("--schema-registry", proxy.url, "--config", config).log
-        for name in ("authorization", "target-sr-cluster", "confluent-identity-pool-id"):
-            assert {it.headers.get(name) for it in proxy.exchanges} == {theirs.get(name)}
-        assert case.received(case.client("PROTOBUF")) == [{"units": 5}]
-    assert secret not in log

@@ -6,16 +6,8 @@ import struct
 import subprocess
 import urllib.request
 
-import pytest
-
 from tests.kafka.witness import PATIENCE_SECONDS, Record, wait_until
-from tools.registry import Proxy, Registry
-
-
-@pytest.fixture(scope="module")
-def registry(tmp_path_factory):
-    with Registry(tmp_path_factory.mktemp("registry")) as started:
-        yield started
+from tools.registry import Proxy
 
 
 def register(registry, subject, name, fields, references=()):
