@@ -45,7 +45,6 @@ class Validation {
   std::optional<jsonschema::Validator> validator_;
 };
 
-/// Null where there is nothing to decode.
 std::unique_ptr<Decoder> make_value_decoder(const plan::Stream& stream, const Layout& layout,
                                             formats::SchemaStore* schemas) {
   if (layout.columns.empty()) return nullptr;
@@ -69,8 +68,9 @@ class WireDecoder final : public SourceDecoder {
         validation_(stream),
         // Under a schema, the text `null` is a value like any other, for the schema to judge.
         reads_json_null_(stream.value.format == Format::json && !validation_),
-        key_decoder_(stream.key.columns.empty() ? nullptr : make_decoder(stream.key, {}, schemas)),
-        value_decoder_(make_value_decoder(stream, stream.value, schemas)) {}
+        key_decoder_(stream.key.columns.empty() ? nullptr : make_decoder(stream.key, {}, schemas)) {
+    value_decoder_ = make_value_decoder(stream, stream.value, schemas);
+  }
 
   Verdict decode(const Record& record, Incoming& incoming, std::span<Value> columns, Row& row) override {
     const std::size_t key_count = stream_.key.columns.size();
@@ -114,7 +114,6 @@ class WireDecoder final : public SourceDecoder {
   Validation validation_;
   bool reads_json_null_;
   std::unique_ptr<Decoder> key_decoder_;
-  std::unique_ptr<Decoder> value_decoder_;
   formats::Payload inner_key_;
 };
 
@@ -186,9 +185,9 @@ class RowDecoder : public SourceDecoder {
   }
 
   /// A row has no timestamp but its column, so a table's deletion may bring that along with its key.
-  void read_time_of_deletion(Decoder* decoder, Incoming& incoming, std::span<Value> values) const {
-    const bool may_have_time = stream_.table && stream_.event_time && decoder != nullptr;
-    if (!may_have_time || decoder->decode(incoming.value, values, incoming.arena))
+  void read_time_of_deletion(Incoming& incoming, std::span<Value> values) const {
+    const bool may_have_time = stream_.table && stream_.event_time && value_decoder_;
+    if (!may_have_time || value_decoder_->decode(incoming.value, values, incoming.arena))
       std::ranges::fill(values, Value());
   }
 
@@ -231,7 +230,7 @@ class LineDecoder final : public RowDecoder {
     }
     const std::span<Value> values = columns.subspan(stream().key.columns.size());
     if (row.null_value) {
-      read_time_of_deletion(value_decoder_.get(), incoming, values);
+      read_time_of_deletion(incoming, values);
     } else if (value_decoder_) {
       if (Verdict fault = value_decoder_->decode(incoming.value, values, incoming.arena)) return fault;
       if (Verdict fault = check_values(values)) return fault;
@@ -254,7 +253,6 @@ class LineDecoder final : public RowDecoder {
   bool is_json_ = false;
   /// The last that had no mark of deletion.
   json::Shape unmarked_shape_ = json::unknown_shape;
-  std::unique_ptr<Decoder> value_decoder_;
 };
 
 /// A row of a CSV or Avro file.
@@ -285,7 +283,7 @@ class FormDecoder final : public RowDecoder {
     row.null_value = !deleted.is_null() && deleted.as_boolean();
     const std::span<Value> values = columns.subspan(stream().key.columns.size());
     if (row.null_value) {
-      read_time_of_deletion(value_decoder_.get(), incoming, values);
+      read_time_of_deletion(incoming, values);
     } else if (value_decoder_) {
       if (Verdict fault = value_decoder_->decode(incoming.value, values, incoming.arena)) return fault;
       if (Verdict fault = check_values(values)) return fault;
@@ -318,7 +316,6 @@ class FormDecoder final : public RowDecoder {
   }
 
   Validation validation_;
-  std::unique_ptr<Decoder> value_decoder_;
   std::unique_ptr<Decoder> deletion_decoder_;
   std::unique_ptr<formats::Encoder> json_encoder_;
   formats::Payload json_;

@@ -24,6 +24,13 @@ class SourceDecoder {
 
   /// The key that a row of a file would have on Kafka, if its key fields can be read.
   [[nodiscard]] virtual Bytes derive_key(Incoming& /*incoming*/) { return std::nullopt; }
+
+  /// After a row whose value is not null: true only if none of the value's columns is NULL.
+  [[nodiscard]] bool gave_whole_value() const { return value_decoder_ && value_decoder_->gave_no_null(); }
+
+ protected:
+  /// Null where there is nothing to decode.
+  std::unique_ptr<formats::Decoder> value_decoder_;
 };
 
 /// For records of the same kind as `sample`. The stream and the store must outlive it.

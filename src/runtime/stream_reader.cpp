@@ -10,17 +10,26 @@
 #include "runtime/rules.hpp"
 
 namespace weir::runtime {
-namespace {
 
-bool may_break_rules(const plan::Stream& stream, const Row& row) {
-  const Value* columns = row.columns.data();
-  for (const std::size_t column : stream.not_null) {
-    if (columns[column].is_null()) return true;
+StreamReader::StreamReader(const plan::Stream& stream, formats::SchemaStore* schemas,
+                           std::int64_t (*wall_clock)())
+    : stream_(stream),
+      schemas_(schemas),
+      wall_clock_(wall_clock),
+      asks_only_for_values_(
+          stream.checks.empty() &&
+          std::ranges::all_of(stream.not_null,
+                              [&](std::size_t column) { return column >= stream.key.columns.size(); })),
+      columns_(stream.column_count()) {}
+
+inline bool StreamReader::may_break_rules(const Row& row, const SourceDecoder& decoder) const {
+  if (row.null_value) return true;
+  if (asks_only_for_values_ && decoder.gave_whole_value()) return false;
+  for (const std::size_t column : stream_.not_null) {
+    if (row.columns[column].is_null()) return true;
   }
-  return row.null_value || !stream.checks.empty();
+  return !stream_.checks.empty();
 }
-
-}  // namespace
 
 Verdict StreamReader::read(const Record& record, Incoming& incoming, Row& row) {
   if (const std::size_t size = incoming.value.bytes().size(); size > limits::record_bytes) {
@@ -28,8 +37,9 @@ Verdict StreamReader::read(const Record& record, Incoming& incoming, Row& row) {
                                         describe_bytes(limits::record_bytes))};
   }
   row = {.columns = columns_, .timestamp = record.timestamp, .origin = &record};
-  if (Verdict fault = decoder_for(record).decode(record, incoming, columns_, row)) return fault;
-  if (may_break_rules(stream_, row)) {
+  SourceDecoder& decoder = decoder_for(record);
+  if (Verdict fault = decoder.decode(record, incoming, columns_, row)) return fault;
+  if (may_break_rules(row, decoder)) {
     if (Verdict fault = enforce_rules(stream_, row, incoming.arena)) return fault;
   }
   if (stream_.table && std::ranges::all_of(row.columns.first(stream_.key.columns.size()), &Value::is_null))

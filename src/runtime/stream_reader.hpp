@@ -12,8 +12,7 @@ class StreamReader {
  public:
   /// Both must outlive the reader.
   StreamReader(const plan::Stream& stream, formats::SchemaStore* schemas,
-               std::int64_t (*wall_clock)() = wall_clock_millis)
-      : stream_(stream), schemas_(schemas), wall_clock_(wall_clock), columns_(stream.column_count()) {}
+               std::int64_t (*wall_clock)() = wall_clock_millis);
 
   /// `row` lasts until the next call, or until `incoming` is reset.
   [[nodiscard]] Verdict read(const Record& record, Incoming& incoming, Row& row);
@@ -24,6 +23,7 @@ class StreamReader {
   }
 
  private:
+  [[nodiscard]] bool may_break_rules(const Row& row, const SourceDecoder& decoder) const;
   [[nodiscard]] Verdict find_time(Row& row, Arena& arena) const;
   SourceDecoder& decoder_for(const Record& record) {
     return decoders_.get(record, [&] { return make_source_decoder(stream_, record, schemas_); });
@@ -32,6 +32,8 @@ class StreamReader {
   const plan::Stream& stream_;
   formats::SchemaStore* schemas_;
   std::int64_t (*wall_clock_)();
+  /// Its rules, if it has any, are NOT NULL for columns of the value.
+  bool asks_only_for_values_;
   ByRecordKind<SourceDecoder> decoders_;
   std::vector<Value> columns_;
 };

@@ -22,6 +22,12 @@ class Decoder {
   /// Bytes that are not of the format are a `decode` fault, and a value that its column cannot hold
   /// is a `type` fault. Throws RunError only if a registry cannot be reached and the run is stopping.
   [[nodiscard]] virtual Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) = 0;
+
+  /// True only if the last decode() succeeded and gave no NULL. A decoder that cannot tell says false.
+  [[nodiscard]] bool gave_no_null() const { return gave_no_null_; }
+
+ protected:
+  bool gave_no_null_ = false;
 };
 
 /// Writes the columns of one layout. It holds scratch memory, so each thread needs its own.

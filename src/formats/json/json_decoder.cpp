@@ -24,6 +24,8 @@ struct JsonReading : Reading {
   AsString style = AsString::json;
   /// Whether a MAP may be an array of objects with a key and a value.
   bool takes_entries = false;
+  /// Whether a field or an element is NULL.
+  bool met_null = false;
 
   bool fail_on(json::Value found, const Type& type) {
     const std::string name = type.is_nested() ? "" : type.to_string() + ", ";
@@ -68,6 +70,7 @@ class Reader {
       const std::uint32_t place = places.of_field[i].name;
       if (place == Found::none) {
         out[i] = Value();
+        reading.met_null = true;
         continue;
       }
       const json::Node* name = object.node() + place;
@@ -104,7 +107,10 @@ class Reader {
 
   [[gnu::noinline]] bool read_otherwise(json::Value json, Value& out, JsonReading& reading) {
     out = Value();
-    if (json.is(Kind::null)) return true;
+    if (json.is(Kind::null)) {
+      reading.met_null = true;
+      return true;
+    }
     if (const std::optional<std::int64_t> number = json.to_int64(); number && integers_.holds(*number)) {
       out = Value::of_integer(*number);
       return true;
@@ -126,6 +132,7 @@ class Reader {
   /// Fills the field of the branch that suits the value best.
   bool read_union(json::Value json, std::span<Value> out, JsonReading& reading) {
     std::ranges::fill(out, Value());
+    reading.met_null = true;
     const auto suitability = [&](const Reader& branch) { return branch.suitability(json); };
     const auto best = std::ranges::max_element(children_, {}, suitability);
     if (suitability(*best) == 0)
@@ -231,6 +238,7 @@ class JsonDecoder final : public Decoder {
   }
 
   Verdict decode(Payload& payload, std::span<Value> columns, Arena& arena) override {
+    gave_no_null_ = false;
     const std::optional<json::Value>& json = payload.json();
     if (!json) return payload.json_fault();
     if (wrapped_ && !json->is(Kind::object) && (accepts_any_value_ || json->is(Kind::null))) {
@@ -239,8 +247,10 @@ class JsonDecoder final : public Decoder {
     }
 
     reading_.start(arena);
+    reading_.met_null = false;
     if (wrapped_ ? reader_.read_fields(*json, columns, reading_)
                  : reader_.read(*json, columns.front(), reading_)) {
+      gave_no_null_ = !reading_.met_null;
       return std::nullopt;
     }
     return reading_.take_fault();

@@ -83,6 +83,27 @@ TEST(DeadLetters, RulesOnASource) {
                    "validate |  | the value is null"}));
 }
 
+TEST(DeadLetters, RulesHoldAmongValuesThatHaveNoNull) {
+  const auto errors = [](const std::string& columns, const std::vector<Message>& in,
+                         const std::string& more = "") {
+    return fields(run("CREATE STREAM s (" + columns + ") WITH (KAFKA_TOPIC='in', VALUE_FORMAT='JSON'" + more +
+                          ", DEAD_LETTER_TOPIC='bad'); SELECT a FROM s;",
+                      in),
+                  {"offset", "error"});
+  };
+  const std::string whole = R"({"a":1})";
+  const std::string no_a = R"( | required field "a" is missing or null (NOT NULL))";
+  EXPECT_EQ(errors("a INT NOT NULL",
+                   values({whole, "{}", whole, R"({"a":null})", whole, "null", whole, std::nullopt})),
+            (Lines{"1" + no_a, "3" + no_a, "5 | the value is null", "7 | the value is null"}));
+  EXPECT_EQ(errors("k STRING KEY NOT NULL, a INT NOT NULL", values({whole})),
+            Lines{R"(0 | required key "k" is missing or null (NOT NULL))"});
+  EXPECT_EQ(errors("a INT NOT NULL, CHECK (a > 1)", values({whole})),
+            Lines{"0 | CHECK (a > 1) is false for a = 1"});
+  // Under a schema, `null` is a value, all of whose columns are NULL.
+  EXPECT_EQ(errors("a INT NOT NULL", values({whole, "null"}), ", VALUE_SCHEMA='{}'"), Lines{"1" + no_a});
+}
+
 TEST(DeadLetters, ABadKeySaysSo) {
   const Outcome outcome =
       run("CREATE STREAM s (k INT KEY, v INT) WITH (KAFKA_TOPIC='in', VALUE_FORMAT='JSON'); SELECT v FROM s;",
