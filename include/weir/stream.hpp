@@ -94,12 +94,14 @@ class [[nodiscard]] Stream {
   [[nodiscard]] std::array<Stream, sizeof...(F) + 1> branch(F... conditions) const {
     const detail::Flow choice =
         detail::add_choice(flow_, [... conditions = std::move(conditions)](detail::Event& event) mutable {
+          detail::Way way = 0;
           const auto is_taken = [&](auto& condition) {
             const bool holds = detail::holds<K, V>(condition, event);
-            if (!holds) ++event.way;
+            if (!holds) ++way;
             return holds;
           };
           (void)(is_taken(conditions) || ...);
+          return way;
         });
     return [&]<std::size_t... Number>(std::index_sequence<Number...>) {
       return std::array<Stream, sizeof...(F) + 1>{Stream(detail::add_way(choice, Number))...};
@@ -168,6 +170,7 @@ class [[nodiscard]] Stream {
     detail::add_for_each(flow_, std::move(name),
                          [function = std::move(function)](detail::Event& event) mutable {
                            std::apply(function, detail::arguments_for<K, V, F>(event));
+                           return detail::onward;
                          });
   }
 

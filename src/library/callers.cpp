@@ -1,5 +1,6 @@
 #include "library/callers.hpp"
 
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -17,15 +18,14 @@ using operators::Operator;
 struct Caller {
   Caller(FunctionPtr called, const Rows& rows) : function(std::move(called)), packing(rows.packing()) {}
 
-  /// Of the event that is shown. False if the function threw, and `fault` then says why.
-  [[gnu::always_inline]] bool call(const Function& called) {
+  /// Of the event that is shown. Nothing if the function threw, and `fault` then says why.
+  [[gnu::always_inline]] std::optional<detail::Way> call(const Function& called) {
     if (!called.code) std::unreachable();  // spares std::function its check
     try {
-      called.code(event);
-      return true;
+      return called.code(event);
     } catch (...) {
       note_exception(called);
-      return false;
+      return std::nullopt;
     }
   }
   [[gnu::cold]] void note_exception(const Function& called) {
@@ -43,9 +43,10 @@ struct TableFiltering : Caller {
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     if (row.null_value) return next.push(row, context);
     event.show(row, packing, context.arena());
-    if (!call(*function)) return std::move(fault);
+    const std::optional<detail::Way> way = call(*function);
+    if (!way) return std::move(fault);
     Row result = row;
-    result.null_value = !event.passes;
+    result.null_value = *way != detail::onward;
     return next.push(result, context);
   }
 };
@@ -89,8 +90,9 @@ struct TableTransforming {
 struct Filtering : Caller {
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     event.show(row, packing, context.arena());
-    if (!call(*function)) return std::move(fault);
-    return event.passes ? next.push(row, context) : std::nullopt;
+    const std::optional<detail::Way> way = call(*function);
+    if (!way) return std::move(fault);
+    return *way == detail::onward ? next.push(row, context) : std::nullopt;
   }
 };
 
@@ -102,8 +104,9 @@ struct Selecting {
 
   Verdict operator()(const Row& row, Context& context, Operator& next) {
     step.event.show(row, Packed, context.arena());
-    if (!step.call(*condition)) return std::move(step.fault);
-    return step.event.passes ? step.transform_shown(row, context, next) : std::nullopt;
+    const std::optional<detail::Way> way = step.call(*condition);
+    if (!way) return std::move(step.fault);
+    return *way == detail::onward ? step.transform_shown(row, context, next) : std::nullopt;
   }
 };
 
@@ -112,10 +115,10 @@ struct Choosing : Caller {
 
   Verdict operator()(Row row, Context& context, Operator& next) {
     event.show(row, packing, context.arena());
-    event.way = 0;
-    if (!call(*function)) return std::move(fault);
+    const std::optional<detail::Way> way = call(*function);
+    if (!way) return std::move(fault);
     columns.assign(row.columns.begin(), row.columns.end());
-    columns.push_back(Value::of_integer(static_cast<std::int64_t>(event.way)));
+    columns.push_back(Value::of_integer(static_cast<std::int64_t>(*way)));
     row.columns = columns;
     return next.push(row, context);
   }

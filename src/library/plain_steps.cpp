@@ -119,7 +119,7 @@ Flow add_choice(const Flow& from, Code code) {
                   }));
 }
 
-Flow add_way(const Flow& choice, std::size_t way) {
+Flow add_way(const Flow& choice, Way way) {
   const auto take = [way](Row row, Context& context, Operator& next) -> Verdict {
     if (std::cmp_not_equal(row.columns.back().as_integer(), way)) return std::nullopt;
     row.columns = row.columns.first(row.columns.size() - 1);
@@ -147,10 +147,7 @@ Flow add_merge(const Flow& first, const Flow& second) {
 }
 
 void add_for_each(const Flow& from, std::string name, Code code) {
-  const Flow called = add_filter(from, "for_each", [code = std::move(code)](Event& event) {
-    code(event);
-    event.passes = true;
-  });
+  const Flow called = add_filter(from, "for_each", std::move(code));
   from.graph->outlets.push_back({.step = called.step, .options = SinkOptions{.name = std::move(name)}});
 }
 

@@ -59,11 +59,12 @@ template <class K, class V, class F, class Emit>
 Code code_of(F function, Emit emit) {
   return [function = std::move(function), emit](Event& event) mutable {
     // Room is made here, and last, so that the compiler knows where each cell will lie.
-    call<K, V>(function, event, [emit](auto&& result, Event& shown) __attribute__((always_inline)) {
+    return call<K, V>(function, event, [emit](auto&& result, Event& shown) __attribute__((always_inline)) {
       shown.make_room();
       if constexpr (HasFields<V> && holds_view<V>) shown.memory.given = shown.value.items();
       if constexpr (std::same_as<V, std::string_view>) shown.memory.given = {&shown.value, 1};
       emit(result, shown);
+      return onward;
     });
   };
 }
@@ -78,7 +79,7 @@ bool holds(F& condition, Event& event) {
 template <class K, class V, class F>
 Flow filtered(const Flow& from, F condition) {
   return add_filter(from, "filter", [condition = std::move(condition)](Event& event) mutable {
-    event.passes = holds<K, V>(condition, event);
+    return holds<K, V>(condition, event) ? onward : nowhere;
   });
 }
 

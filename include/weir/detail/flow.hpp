@@ -31,10 +31,6 @@ class WEIR_API Event {
   Cell key;
   Cell value;
   Memory memory;
-  /// It goes on as it is.
-  bool passes = false;
-  /// For add_choice().
-  std::size_t way = 0;
 
   [[nodiscard]] virtual Metadata metadata() const = 0;
   /// Before values are made and emitted. What was made of the last event is gone.
@@ -65,7 +61,12 @@ class WEIR_API Event {
   ~Event() = default;
 };
 
-using Code = std::function<void(Event&)>;
+/// Where an event goes next. A filter has these two ways, a choice has any number, and other steps have one.
+using Way = std::size_t;
+inline constexpr Way onward = 0;
+inline constexpr Way nowhere = 1;
+
+using Code = std::function<Way(Event&)>;
 
 using Merger = std::function<Cell(Cell earlier, Cell later, Memory&)>;
 
@@ -88,9 +89,9 @@ WEIR_API Flow add_filter(const Flow& from, std::string label, Code code);
 /// Without a `key`, each event keeps its own.
 WEIR_API Flow add_transform(const Flow& from, std::string label, std::optional<Schema> key, Schema value,
                             Code code);
-/// The code sets each event's way. Only add_way() can follow.
+/// Only add_way() can follow.
 WEIR_API Flow add_choice(const Flow& from, Code code);
-WEIR_API Flow add_way(const Flow& choice, std::size_t way);
+WEIR_API Flow add_way(const Flow& choice, Way way);
 WEIR_API void add_for_each(const Flow& from, std::string name, Code code);
 WEIR_API Flow add_validation(const Flow& from, std::string schema_file, ValidationOptions options);
 WEIR_API Flow add_changes(const Flow& table);
