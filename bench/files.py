@@ -39,8 +39,9 @@ class FileRuns:
     def weir(self, data: Input, *flags: str) -> Usage:
         return self._checked("weir", data, self.unchecked_weir(data.sources, *flags))
 
-    def library(self, program: Path, data: Input) -> Usage:
-        usage = measure_program(self._out, program, *self._file_flags(data.sources))
+    def like_weir(self, data: Input, program: Path, *arguments: str | Path) -> Usage:
+        """Any program that takes the flags of `weir run`."""
+        usage = measure_program(self._out, program, *arguments, *self._file_flags(data.sources))
         return self._checked(program.name, data, usage)
 
     def baseline(self, name: str, data: Input) -> Usage:

@@ -1,21 +1,32 @@
 """Programs that use the library, beside the scripts that do the same job."""
 
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from math import floor, sqrt
+from pathlib import Path
 from statistics import median
 
-from bench.catalog import Input
+from bench.catalog import Input, Workload
 from bench.files import FileRuns
-from bench.runner import ROOT, Usage, cpu_cell
+from bench.runner import ROOT, SCRIPTS, WEIR, Usage, cpu_cell, empty_folder
 from bench.section import Context, Figures
 
 PROGRAMS = ROOT / "build" / "bench" / "library"
+LIBRARY = ROOT / "build" / "libweir.so.1"
 WORKLOADS = ("filter", "window")
 TEXTS = ("string_view", "string")
 MAX_RATIO = 1
 # They differ by a hundredth or two, and one run from the next by much more.
 TURNS_A_RUN = 10
+
+
+def fresh_copy(folder: Path, program: Path) -> Path:
+    """With the library beside it. Two files of the same bytes can differ in speed by several hundredths for
+    as long as they stay cached, so no two runs share one."""
+    empty_folder(folder)
+    shutil.copy(LIBRARY, folder)
+    return Path(shutil.copy(program, folder))
 
 
 def in_turns(programs: Mapping[str, Callable[[], Usage]], count: int) -> dict[str, list[Usage]]:
@@ -49,13 +60,22 @@ def row_of(program: list[Usage], script: list[Usage], events: int) -> list[str]:
     ]
 
 
+def turns_of(workload: Workload, data: Input, scratch: Path, count: int) -> dict[str, list[Usage]]:
+    runs = FileRuns(workload, scratch)
+
+    def run(program: Path, *arguments: str | Path) -> Usage:
+        return runs.like_weir(data, fresh_copy(scratch / "program", program), *arguments)
+
+    programs = {text: partial(run, PROGRAMS / f"{workload.name}_{text}") for text in TEXTS}
+    return in_turns({"sql": partial(run, WEIR, "run", SCRIPTS / f"{workload.name}.sql"), **programs}, count)
+
+
 def measure(context: Context) -> Figures:
     table = [["workload", "text as", "library CPU", "SQL CPU", "ratio", "target"]]
     turns = TURNS_A_RUN * context.runs
     for workload in (it for it in context.workloads if it.name in WORKLOADS):
-        data, runs = Input(workload, context.events), FileRuns(workload, context.scratch)
-        programs = {text: partial(runs.library, PROGRAMS / f"{workload.name}_{text}", data) for text in TEXTS}
-        usages = in_turns({"sql": partial(runs.weir, data), **programs}, turns)
+        data = Input(workload, context.events)
+        usages = turns_of(workload, data, context.scratch, turns)
         table += [
             [workload.name, f"std::{it}", *row_of(usages[it], usages["sql"], data.events)] for it in TEXTS
         ]
