@@ -58,8 +58,7 @@ Rows merged(std::vector<Rows> inputs, plan::Catalog& /*catalog*/) {
     throw UsageError("merge is given streams with different windows",
                      "key_by() takes a stream's windows away");
   std::vector<plan::Branch>& branches = first.input.branches;
-  if (!rejoin(branches, second.input.branches))
-    branches.insert(branches.end(), second.input.branches.begin(), second.input.branches.end());
+  merge_branches(branches, second.input.branches);
   if (branches.size() > limits::query_operations)
     throw UsageError("more streams are merged than the limit of " + with_commas(limits::query_operations));
   first.keeps_key_bytes |= second.keeps_key_bytes;

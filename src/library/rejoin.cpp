@@ -47,30 +47,29 @@ class BothWaysMaker final : public operators::OperatorMaker {
   Ways ways_;
 };
 
-/// What each has after the operations that they share.
-Ways ways_of(const plan::Branch& first, const plan::Branch& second) {
-  const auto [one, other] = std::ranges::mismatch(first.operations, second.operations);
-  return {plan::Chain(one, first.operations.end()), plan::Chain(other, second.operations.end())};
+void rejoin(plan::Chain& first, const plan::Chain& second) {
+  const auto [one, other] = std::ranges::mismatch(first, second);
+  const Ways ways = {plan::Chain(one, first.end()), plan::Chain(other, second.end())};
+  first.erase(one, first.end());
+  first.push_back(std::make_shared<const plan::Operation>(
+      plan::Custom{.maker = std::make_shared<BothWaysMaker>(ways),
+                   .label = "go both ways, and merge",
+                   .rekeys = std::ranges::any_of(ways, plan::rekeys)}));
 }
 
 }  // namespace
 
-bool rejoin(std::vector<plan::Branch>& first, const std::vector<plan::Branch>& second) {
-  const Ways ways = ways_of(first.front(), second.front());
-  const auto part_alike = [&](const plan::Branch& one, const plan::Branch& other) {
-    return one.source == other.source && one.node == other.node && ways_of(one, other) == ways;
-  };
-  if (!std::ranges::equal(first, second, part_alike)) return false;
-
-  const auto both = std::make_shared<const plan::Operation>(
-      plan::Custom{.maker = std::make_shared<BothWaysMaker>(ways),
-                   .label = "go both ways, and merge",
-                   .rekeys = std::ranges::any_of(ways, plan::rekeys)});
-  for (plan::Branch& branch : first) {
-    branch.operations.resize(branch.operations.size() - ways.front().size());
-    branch.operations.push_back(both);
+void merge_branches(std::vector<plan::Branch>& branches, const std::vector<plan::Branch>& more) {
+  for (const plan::Branch& added : more) {
+    const auto twin = std::ranges::find_if(branches, [&](const plan::Branch& branch) {
+      return branch.source == added.source && branch.node == added.node;
+    });
+    if (twin == branches.end()) {
+      branches.push_back(added);
+    } else {
+      rejoin(twin->operations, added.operations);
+    }
   }
-  return true;
 }
 
 }  // namespace weir::library

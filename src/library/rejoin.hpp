@@ -6,8 +6,8 @@
 
 namespace weir::library {
 
-/// If both come from the same rows by operations without state, makes `first` take each of those rows both
-/// ways. What lies before is then done once, and the rows keep their order. Returns whether it has.
-bool rejoin(std::vector<plan::Branch>& first, const std::vector<plan::Branch>& second);
+/// Adds `more` to `branches`. Where two come from the same rows by operations without state, one branch takes
+/// each row both ways. What lies before is then done once, and the rows keep their order.
+void merge_branches(std::vector<plan::Branch>& branches, const std::vector<plan::Branch>& more);
 
 }  // namespace weir::library

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <stdexcept>
@@ -227,6 +229,43 @@ TEST(Stream, ThatPartsAndMergesKeepsItsOrderAndIsComputedOnce) {
   EXPECT_THROW(driver.read_values<std::string_view>("out"), weir::Error);
   EXPECT_EQ(driver.read_values<string>("out"), (Lines{"A!", "b", "C!"}));
   EXPECT_EQ(calls, 1);
+}
+
+TEST(Stream, ThatPartsAndMergesIsComputedOnceInAnyOrderOfMerges) {
+  std::array order{0, 1, 2};
+  do {
+    weir::App app("app");
+    int calls = 0;
+    const auto [capitals, rest] =
+        app.stream<string, string>("in")
+            .process<int, string>(
+                "seen", [](const string&, const string& text, auto& processor) { processor.emit(text); })
+            .flat_map_values([&](const string&) {
+              ++calls;
+              return Lines{"A", "b", "C"};
+            })
+            .branch([](const string& letter) { return letter < "a"; });
+    const std::array streams{capitals, rest, app.stream<string, string>("other")};
+    streams.at(order[0]).merge(streams.at(order[1])).merge(streams.at(order[2])).to("out");
+    weir::TestDriver driver(app);
+    driver.push("in", "k", "x");
+    driver.push("other", "k", "y");
+    EXPECT_EQ(driver.read_values<string>("out"), (Lines{"A", "b", "C", "y"}));
+    EXPECT_EQ(calls, 1);
+  } while (std::ranges::next_permutation(order).found);
+}
+
+TEST(Stream, ASchemaOnTheSourceAndATopicOnTheSinkEachTakeTheirOwnDeadLetters) {
+  weir::App app("app");
+  app.stream<Sale>("in",
+                   {.value = weir::json("tests/unit/library/sale.schema.json"), .dead_letters = "invalid"})
+      .filter([](const Sale& sale) { return sale.cents != 0 ? true : throw std::runtime_error("free"); })
+      .to("out", {.with = {{"DEAD_LETTER_TOPIC", "failed"}}});
+  weir::TestDriver driver(app);
+  for (const int cents : {1, -1, 0}) driver.push("in", Sale{"s", cents, "paid"});
+  EXPECT_EQ(driver.read("out").size(), 1U);
+  EXPECT_TRUE(bytes_on(driver, "invalid").at(0).contains(R"("keyword":"minimum")"));
+  EXPECT_TRUE(bytes_on(driver, "failed").at(0).contains("filter failed: free"));
 }
 
 TEST(Stream, ValidatesTextAndStructs) {
