@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <new>
 #include <sstream>
 
 #include "library/fixtures.hpp"
@@ -77,6 +78,15 @@ TEST_F(Running, RunThrowsOnlyThePublicError) {
   EXPECT_TRUE(error_of({.until_end = true}).starts_with("--until-end requires --brokers"));
   EXPECT_TRUE(error_of({.settings = {{"linger.ms", "1"}}}).contains("requires --brokers"));
   EXPECT_TRUE(error_of({.workers = 0}).starts_with("--workers"));
+}
+
+TEST_F(Running, ALackOfMemoryEndsTheRunAndIsNoDeadLetter) {
+  weir::App app("app");
+  app.stream<Sale>("in").filter([](const Sale&) -> bool { throw std::bad_alloc(); }).to("out");
+  const Ended ended = main_of(app, {"--input", "in=" + sales(), "--output-dir", path("out")});
+  EXPECT_EQ(ended.status, 1);
+  EXPECT_TRUE(ended.log.contains("memory")) << ended.log;
+  EXPECT_FALSE(std::filesystem::exists(path("out/app-dead-letters.jsonl")));
 }
 
 TEST_F(Running, AStoppedRunOnFilesLeavesNoOutput) {
