@@ -9,10 +9,12 @@ from statistics import median
 
 from bench.catalog import Input, Workload
 from bench.files import FileRuns
-from bench.runner import ROOT, SCRIPTS, WEIR, Usage, cpu_cell, empty_folder
+from bench.runner import ROOT, SCRIPTS, Usage, cpu_cell, empty_folder
 from bench.section import Context, Figures
 
 PROGRAMS = ROOT / "build" / "bench" / "library"
+# Both from one build, whatever WEIR_BINARY names.
+WEIR = ROOT / "build" / "weir"
 LIBRARY = ROOT / "build" / "libweir.so.1"
 WORKLOADS = ("filter", "window")
 TEXTS = ("string_view", "string")
